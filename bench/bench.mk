@@ -1,0 +1,21 @@
+# tchol-bench, and what is made with it.
+
+.PHONY: bench demo plot
+
+BENCH_SOURCES := $(filter-out bench/peak.c,$(wildcard bench/*.c))
+BENCH_OBJECTS := $(call plain_objects,$(BENCH_SOURCES)) $(ISAS:%=$(BUILD)/obj/bench/peak.d.%.o)
+CSV ?= docs/results/potrf.csv
+
+# It links no library under test: each is loaded in a process of its own.
+$(BUILD)/tchol-bench: $(BENCH_OBJECTS) | $(BUILD)/libtchol.so
+	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) $^ -ldl -lm -o $@
+
+bench: all $(BUILD)/tchol-bench
+
+export MATRIX
+demo: $(BUILD)/tchol-bench
+	@echo; $< --threads $$(nproc) $(if $(MATRIX),--matrix "$$MATRIX",--demo)
+
+plot:
+	@command -v gnuplot >/dev/null || sh src/build/deps.sh gnuplot-nox
+	gnuplot -c bench/plot.gp "$(CSV)" docs/potrf.svg

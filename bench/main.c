@@ -1,0 +1,124 @@
+/* tchol-bench: times tchol beside other libraries, in turns, so that all meet the same noise. */
+#include "machine.h"
+#include "report.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    settings settings;
+    market_matrix file;
+    report report;
+    int threads;
+    /* A worker with `threads` for each contender; then, if that is more than 1, each peer's with 1. */
+    worker workers[2 * MAX_CONTENDERS];
+    int worker_count;
+    int64_t done, total;
+    bool wrong;
+} session;
+
+static int contender_of(const session *s, int worker) {
+    const int count = s->settings.contender_count;
+    return worker < count ? worker : worker - count + 1;
+}
+
+static void start_worker(session *s, int i) {
+    const char *library = s->settings.contenders[contender_of(s, i)].library;
+    s->workers[i] = worker_start(library, i < s->settings.contender_count ? s->threads : 1, &s->file);
+}
+
+static void start_workers(session *s, int threads) {
+    const int count = s->settings.contender_count;
+    s->threads = threads;
+    s->worker_count = threads > 1 ? 2 * count - 1 : count;
+    for (int i = 0; i < s->worker_count; i++) start_worker(s, i);
+    for (int i = 0; i < count; i++) s->report.greetings[i] = &s->workers[i].greeting;
+}
+
+/* On a terminal, one line that is rewritten. In a log, a line every ten seconds. */
+static void show_progress(const session *s, const problem *p, int round) {
+    static double last;
+    const bool terminal = isatty(STDERR_FILENO);
+    if (last == 0) last = seconds();
+    if (terminal) fputs("\r\033[K", stderr);
+    if (!p || (!terminal && seconds() < last + 10)) return;
+    last = seconds();
+    fprintf(stderr, "[%" PRId64 "/%" PRId64 "] %c%s n=%" PRId64 ", round %d of %d%s", s->done + 1, s->total,
+            p->precision, routines[p->routine]->name, p->n, round + 1, s->settings.rounds, terminal ? "" : "\n");
+}
+
+static outcome compare(session *s, const request *r) {
+    outcome o = {.request = *r, .threads = s->threads};
+    for (int round = 0; round < s->settings.rounds; round++)
+        for (int i = 0; i < s->worker_count; i++) {
+            show_progress(s, &r->problem, round);
+            const measurement m = worker_measure(&s->workers[i], r);
+            if (m.status == CRASHED) worker_stop(&s->workers[i]), start_worker(s, i);
+            measurement *best = &o.of[contender_of(s, i)]; /* a failure has no time, and sticks */
+            if (best->status == TIMED && (best->seconds == 0 || m.seconds < best->seconds)) *best = m;
+        }
+    show_progress(s, NULL, 0);
+    s->done++;
+    s->wrong |= o.of[0].status == WRONG || o.of[0].status == CRASHED;
+    return o;
+}
+
+/* Each worker holds its operands twice, and a library may copy them again. */
+static int64_t max_reals(const settings *s) { return memory_bytes() / (int64_t)sizeof(double) / 3 / s->contender_count; }
+
+static void load_file(session *s) {
+    settings *chosen = &s->settings;
+    s->file = market_read(chosen->matrix, max_reals(chosen));
+    chosen->sizes = (list){1, {s->file.n}};
+    if (!chosen->precisions.count) chosen->precisions = (list){1, {s->file.is_complex ? 3 : 1}};
+    for (int i = 0; i < chosen->precisions.count; i++)
+        if (s->file.is_complex && chosen->precisions.item[i] < 2) fail("%s is complex: use -p c or z", chosen->matrix);
+}
+
+/* The next digit of *index, in the base of the list's length, picks from it. */
+static int64_t pick(const list *l, int64_t *index) {
+    const int64_t item = l->item[*index % l->count];
+    *index /= l->count;
+    return item;
+}
+
+static request request_at(const settings *s, int64_t index) {
+    problem p = {.source = s->matrix ? FROM_FILE : s->demo ? COVARIANCE : RANDOM};
+    p.n = pick(&s->sizes, &index);
+    const int64_t form = pick(&s->forms, &index);
+    p.uplo = form & FORM_UPPER ? 'U' : 'L';
+    p.row_major = form & FORM_ROW_MAJOR;
+    p.precision = "sdcz"[pick(&s->precisions, &index)];
+    p.routine = (int)pick(&s->routines, &index);
+    p.ld = p.n + s->pad;
+    p.k = s->k ? s->k : p.n;
+    if (p.n * p.ld * scalar_bytes(p.precision) / (int64_t)sizeof(double) > max_reals(s))
+        fail("order %" PRId64 " is too large for this machine's memory", p.n);
+    return (request){p, s->budget, s->cold};
+}
+
+int main(int argc, char **argv) {
+    if (argc == 3 && strcmp(argv[1], "--worker") == 0) return worker_serve(argv[2]);
+    static session s;
+    const settings *chosen = &s.settings;
+    read_settings(&s.settings, argc, argv);
+    if (chosen->matrix) load_file(&s);
+    const int64_t problems =
+        (int64_t)chosen->routines.count * chosen->precisions.count * chosen->forms.count * chosen->sizes.count;
+    for (int64_t i = 0; i < problems; i++) request_at(chosen, i); /* refuse what is too large before starting */
+    s.total = problems * chosen->threads.count;
+
+    s.report = report_open(chosen);
+    for (int t = 0; t < chosen->threads.count; t++) {
+        start_workers(&s, (int)chosen->threads.item[t]);
+        for (int64_t i = 0; i < problems; i++) {
+            const request r = request_at(chosen, i);
+            const outcome o = compare(&s, &r);
+            report_add(&s.report, &o);
+        }
+        for (int i = 0; i < s.worker_count; i++) worker_stop(&s.workers[i]);
+    }
+    report_close(&s.report);
+    return s.wrong;
+}

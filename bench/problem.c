@@ -1,0 +1,89 @@
+#include "problem.h"
+
+#include <dlfcn.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+extern const routine potrf_routine;
+const routine *const routines[] = {&potrf_routine, NULL};
+
+double problem_flops(const problem *p) {
+    return routines[p->routine]->flops((double)p->n, (double)p->k) * (is_complex(p->precision) ? 4 : 1);
+}
+
+void *find_function(const instance *t, const char *name) {
+    static const char *const peer_affixes[][2] = {{"", "_"}, {"scipy_", "_"}, {"blasfeo_lapack_", ""}};
+    char symbol[64];
+    snprintf(symbol, sizeof symbol, "tchol_%c%s", t->p.precision, name);
+    if (t->is_tchol) return dlsym(t->library, symbol);
+    void *function = NULL;
+    for (int i = 0; i < COUNT(peer_affixes) && !function; i++) {
+        snprintf(symbol, sizeof symbol, "%s%c%s%s", peer_affixes[i][0], t->p.precision, name, peer_affixes[i][1]);
+        function = dlsym(t->library, symbol);
+    }
+    return function;
+}
+
+void allocate_operands(instance *t, int64_t bytes) {
+    t->bytes = round_up(bytes, 16); /* copies follow one another at malloc's alignment */
+    t->pristine = memset(resize(NULL, t->bytes), 0, (size_t)t->bytes);
+}
+
+int64_t triangle_bytes(const instance *t) { return t->p.n * t->p.ld * scalar_bytes(t->p.precision); }
+
+dense triangle_at(const instance *t, char *address) {
+    const problem *p = &t->p;
+    return (dense){address, p->precision, p->n, p->n, p->ld, p->row_major == (p->uplo == 'L'), p->uplo == 'U'};
+}
+
+/* Its eigenvalues lie between 0.3 and 4 times sqrt(n), so a wrong update shows in the residual. */
+static void fill_random(const dense *a, uint64_t state) {
+    for (int64_t j = 0; j < a->rows; j++) {
+        set(a, j, j, 2 * sqrt((double)a->rows) + 1 + uniform(&state));
+        for (int64_t i = j + 1; i < a->rows; i++) {
+            const double re = uniform(&state);
+            set(a, i, j, re + I * uniform(&state));
+        }
+    }
+}
+
+/* A Gaussian process at random points of a square: the Matern 3/2 kernel, plus noise. */
+static void fill_covariance(const dense *a, uint64_t state) {
+    double(*point)[2] = resize(NULL, a->rows * (int64_t)sizeof *point);
+    for (int64_t i = 0; i < a->rows; i++) {
+        point[i][0] = uniform(&state);
+        point[i][1] = uniform(&state);
+        for (int64_t j = 0; j <= i; j++) {
+            const double r = 4 * hypot(point[i][0] - point[j][0], point[i][1] - point[j][1]);
+            set(a, i, j, (1 + r) * exp(-r) + (i == j ? 0.01 : 0));
+        }
+    }
+    free(point);
+}
+
+void fill_matrix(const instance *t, const dense *a, uint64_t seed) {
+    if (t->p.source == RANDOM) fill_random(a, seed);
+    if (t->p.source == COVARIANCE) fill_covariance(a, seed);
+    for (int64_t i = 0; t->p.source == FROM_FILE && i < t->file->count; i++) {
+        const market_entry *e = &t->file->entries[i];
+        set(a, e->row, e->col, e->re + I * e->im);
+    }
+}
+
+double relative_gap(wide *x, wide *y, int64_t n, long double scale) {
+    for (int64_t i = 0; i < n; i++) x[i] -= y[i];
+    const long double gap = length(x, n);
+    free(x);
+    free(y);
+    return gap == 0 ? 0 : (double)(gap / scale);
+}
+
+double factor_error(const dense *a, const dense *l) {
+    wide *x = probe(a->rows), *y = probe(a->rows);
+    apply(a, HERMITIAN, x);
+    apply(l, LOWER_ADJOINT, y);
+    apply(l, LOWER, y);
+    return relative_gap(x, y, a->rows, norm(a, HERMITIAN));
+}

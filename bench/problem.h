@@ -1,0 +1,58 @@
+/* One thing to time: a routine, with its inputs and the check of its result. */
+#pragma once
+
+#include "dense.h"
+#include "market.h"
+
+typedef enum { RANDOM, COVARIANCE, FROM_FILE } source;
+
+/* Plain data, sent to each worker. */
+typedef struct {
+    int routine; /* an index into `routines` */
+    source source;
+    char precision, uplo;
+    bool row_major;
+    int64_t n, ld;
+    int64_t k; /* right-hand sides, rank or batch size */
+} problem;
+
+/* A problem as one library sees it. */
+typedef struct {
+    problem p;
+    const market_matrix *file;
+    bool is_tchol;
+    void *library, *function;
+    int64_t bytes;   /* of the operands, which lie in one block */
+    char *pristine;  /* the operands before a call */
+    int layout, n, ld, k; /* in the types that the calls take */
+} instance;
+
+typedef struct {
+    const char *name;
+    double (*flops)(double n, double k); /* if real */
+    /* Sets `function`, `bytes` and `pristine`. False if the library lacks the routine. */
+    bool (*prepare)(instance *t);
+    int (*run)(const instance *t, char *operands);
+    /* The relative backward error of a call that returned `info`. */
+    double (*error)(const instance *t, char *operands, int info);
+} routine;
+
+extern const routine *const routines[]; /* ends with NULL */
+
+double problem_flops(const problem *p);
+
+/* For the routines. */
+
+/* tchol_<precision><name>, or a peer's Fortran name for it. */
+void *find_function(const instance *t, const char *name);
+/* Sets `bytes`, and `pristine` to that many zeros. */
+void allocate_operands(instance *t, int64_t bytes);
+int64_t triangle_bytes(const instance *t);
+/* The n x n matrix at that address, whose lower triangle is the problem's triangle. */
+dense triangle_at(const instance *t, char *address);
+/* Fills a triangle from the problem's source. */
+void fill_matrix(const instance *t, const dense *a, uint64_t seed);
+/* |x - y| / scale, for n entries. Frees both. */
+double relative_gap(wide *x, wide *y, int64_t n, long double scale);
+/* |A - L L'| / |A|. */
+double factor_error(const dense *a, const dense *l);

@@ -1,0 +1,156 @@
+/* Inside a worker: load one library, then time and check what is asked. */
+#include "worker.h"
+
+#include "tchol.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_SAMPLES = 1 << 14,
+    BATCH_BYTES = 128 << 10, /* small calls are timed in a run over this much input, which stays in L2 */
+    FLUSH_BYTES = 128 << 20,
+};
+
+typedef struct {
+    instance t;
+    problem asked;
+    bool usable;
+    char *work;
+    int64_t copies;
+    uint64_t checked; /* the hash of the last result that was checked in full */
+    double error;
+} bench;
+
+static int find_mkl_kernel(struct dl_phdr_info *loaded, size_t size, void *kernel) {
+    (void)size;
+    const char *name = strstr(loaded->dlpi_name, "libmkl_");
+    const bool found = name && (!strncmp(name + 7, "avx", 3) || !strncmp(name + 7, "def", 3) || !strncmp(name + 7, "mc", 2));
+    return found && sscanf(name, "libmkl_%15[^.]", (char *)kernel) == 1;
+}
+
+static greeting describe(void *library, const char *path) {
+    greeting g = {.kernel = "its only kernels"};
+    tchol_kernels (*get_kernels)(void) = dlsym(library, "tchol_get_kernels");
+    const char *(*kernels_name)(tchol_kernels) = dlsym(library, "tchol_kernels_name");
+    const char *(*openblas_core)(void) = dlsym(library, "openblas_get_corename");
+    const char *(*openblas_config)(void) = dlsym(library, "openblas_get_config");
+    void (*mkl_version)(char *, int) = dlsym(library, "MKL_Get_Version_String");
+    char text[200] = "", version[32] = "", kernel[16] = "";
+    if (get_kernels) {
+        g.is_tchol = !strstr(path, "libtchol_lapack"); /* which is called by LAPACK's names */
+        snprintf(g.kernel, sizeof g.kernel, "%s", kernels_name(get_kernels()));
+    } else if (openblas_core) {
+        sscanf(openblas_config(), "OpenBLAS %31s", version);
+        snprintf(g.kernel, sizeof g.kernel, "%s (OpenBLAS %s)", openblas_core(), version);
+    } else if (mkl_version) {
+        mkl_version(text, sizeof text - 1);
+        sscanf(text, "%*[^0-9]%31[0-9.]", version);
+        void (*potrf)(const char *, const int *, double *, const int *, int *) = dlsym(library, "dpotrf_");
+        potrf("L", &(int){1}, &(double){1}, &(int){1}, &(int){0}); /* it loads its kernels at the first call */
+        dl_iterate_phdr(find_mkl_kernel, kernel);
+        snprintf(g.kernel, sizeof g.kernel, "%s (MKL %s)", kernel, version);
+    }
+    return g;
+}
+
+static void prepare(bench *b, const problem *p) {
+    instance *t = &b->t;
+    free(t->pristine);
+    t->pristine = NULL;
+    t->p = b->asked = *p;
+    if (!t->is_tchol && p->row_major) { /* the same memory, without LAPACKE's transposed copy */
+        t->p.row_major = false;
+        t->p.uplo = p->uplo == 'L' ? 'U' : 'L';
+    }
+    t->layout = t->p.row_major ? TCHOL_ROW_MAJOR : TCHOL_COL_MAJOR;
+    t->n = (int)p->n, t->ld = (int)p->ld, t->k = (int)p->k;
+    b->usable = routines[p->routine]->prepare(t);
+    b->copies = clamp(BATCH_BYTES / t->bytes, 1, 256);
+    free(b->work);
+    b->work = resize(NULL, b->copies * t->bytes);
+    b->checked = 0;
+}
+
+static uint64_t hash(const char *memory, int64_t bytes) {
+    uint64_t h[2] = {1, 2}, words[2];
+    for (int64_t at = 0; at < bytes; at += 16) {
+        memcpy(words, memory + at, sizeof words);
+        for (int i = 0; i < 2; i++) h[i] = ((h[i] << 29 | h[i] >> 35) ^ words[i]) * 0x9e3779b97f4a7c15U;
+    }
+    return h[0] + 3 * h[1];
+}
+
+/* A result is right if its residual is small, or if its bits are those of one that was. */
+static bool is_right(bench *b, char *result, int info) {
+    const problem *p = &b->t.p;
+    const uint64_t bits = hash(result, b->t.bytes);
+    if (bits != b->checked) b->error = routines[p->routine]->error(&b->t, result, info);
+    b->checked = bits;
+    const bool expected = info == 0 || (info > 0 && p->source == FROM_FILE);
+    return expected && b->error <= 16 * (1 + sqrt((double)p->n)) * unit_roundoff(p->precision);
+}
+
+static void flush_caches(void) {
+    static volatile char *other;
+    if (!other) other = resize(NULL, FLUSH_BYTES);
+    for (int64_t at = 0; at < FLUSH_BYTES; at += CACHE_LINE) other[at] = 1;
+}
+
+static int ascending(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static bool is_same_problem(const problem *a, const problem *b) {
+    return a->routine == b->routine && a->source == b->source && a->precision == b->precision && a->uplo == b->uplo &&
+           a->row_major == b->row_major && a->n == b->n && a->ld == b->ld && a->k == b->k;
+}
+
+static measurement measure(bench *b, const request *r) {
+    static double samples[MAX_SAMPLES];
+    if (!is_same_problem(&b->asked, &r->problem)) prepare(b, &r->problem);
+    if (!b->usable) return (measurement){.status = MISSING};
+    const instance *t = &b->t;
+    int (*run)(const instance *, char *) = routines[t->p.routine]->run;
+    const int64_t copies = r->cold ? 1 : b->copies;
+    measurement m = {.status = TIMED};
+    int count = 0;
+    for (double spent = 0; count == 0 || (spent < r->budget && count < MAX_SAMPLES); count++) {
+        const double begin = seconds();
+        for (int64_t c = 0; c < copies; c++) memcpy(b->work + c * t->bytes, t->pristine, (size_t)t->bytes);
+        if (r->cold) flush_caches();
+        const int64_t start = nanoseconds();
+        for (int64_t c = 0; c < copies; c++) m.info = run(t, b->work + c * t->bytes);
+        samples[count] = 1e-9 * (double)(nanoseconds() - start) / (double)copies;
+        spent += seconds() - begin;
+        for (int64_t c = 0; c < copies; c++)
+            if (!is_right(b, b->work + c * t->bytes, m.info)) return (measurement){WRONG, m.info, 0, b->error};
+    }
+    qsort(samples, (size_t)count, sizeof *samples, ascending);
+    m.seconds = samples[(count - 1) / 2];
+    m.error = b->error;
+    return m;
+}
+
+int worker_serve(const char *path) {
+    FILE *requests = fdopen(REQUEST_FD, "r"), *replies = fdopen(REPLY_FD, "w");
+    static market_matrix file;
+    if (!requests || !replies || fread(&file, sizeof file, 1, requests) != 1) fail("--worker is for internal use");
+    file.entries = resize(NULL, file.count * (int64_t)sizeof *file.entries);
+    if (fread(file.entries, sizeof *file.entries, (size_t)file.count, requests) != (size_t)file.count) return 1;
+
+    static bench b = {.t.file = &file};
+    b.t.library = dlopen(path, RTLD_LAZY | RTLD_GLOBAL);
+    if (!b.t.library) fail("%s", dlerror());
+    const greeting g = describe(b.t.library, path);
+    b.t.is_tchol = g.is_tchol;
+    fwrite(&g, sizeof g, 1, replies);
+    for (request r; fflush(replies) == 0 && fread(&r, sizeof r, 1, requests) == 1;) {
+        const measurement m = measure(&b, &r);
+        fwrite(&m, sizeof m, 1, replies);
+    }
+    return 0;
+}

@@ -1,0 +1,146 @@
+#include "settings.h"
+
+#include <getopt.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *const form_names[] = {"L", "U", "rowL", "rowU", NULL};
+static const char *const precision_names[] = {"s", "d", "c", "z", NULL};
+
+static const char HELP[] =
+    "Usage: tchol-bench [OPTION]...\n"
+    "Times tchol beside other LAPACK libraries, and checks every result that it times.\n"
+    "A LIST is separated by commas.\n\n"
+    "  -r, --routine LIST    the routines below (potrf)\n"
+    "  -p, --precision LIST  s, d, c, z (d)\n"
+    "  -f, --form LIST       L, U: column-major; rowL, rowU: row-major (L)\n"
+    "  -n, --sizes LIST      orders, or ranges FIRST:LAST[:STEP] (8 to 2000)\n"
+    "  -t, --threads LIST    a peer gets this many or one, whichever is faster (1)\n"
+    "  -k, --count K         right-hand sides, rank or batch size; n for as many as the order (1)\n"
+    "      --pad P           use a leading dimension of n + P (0)\n"
+    "      --cold            flush the caches before each call\n"
+    "  -m, --matrix FILE     use a symmetric or Hermitian Matrix Market file\n"
+    "      --demo            use a Gaussian-process covariance matrix, of order 1000 unless -n says\n"
+    "      --peer LIBRARY    a library to compare with; repeat it for more, or say none (libopenblas.so.0)\n"
+    "      --library LIBRARY the one under test (the libtchol.so beside this program)\n"
+    "      --rounds R        turns that each library gets; its best counts (3)\n"
+    "      --time SECONDS    the length of a turn (0.05)\n"
+    "  -o, --csv FILE        also write CSV; - writes it in place of the table\n"
+    "  -h, --help\n\n"
+    "A LIBRARY is [NAME=]PATH[,VARIABLE=VALUE]..., as in\n"
+    "  --peer Haswell=libopenblas.so.0,OPENBLAS_CORETYPE=Haswell\n"
+    "Otherwise all run without OPENBLAS_CORETYPE and OPENBLAS_L2_SIZE.\n"
+    "The exit status is 1 if the input is refused or the library under test is wrong.\n\n"
+    "Routines:";
+
+_Noreturn static void help(void) {
+    fputs(HELP, stdout);
+    for (int i = 0; routines[i]; i++) printf(" %s", routines[i]->name);
+    puts("");
+    exit(0);
+}
+
+static int64_t number(const char *option, const char *text, int64_t low, int64_t high) {
+    char *end;
+    const int64_t value = strtoimax(text, &end, 10);
+    if (end == text || *end || value < low || value > high)
+        fail("--%s: '%s' is not a whole number from %" PRId64 " to %" PRId64, option, text, low, high);
+    return value;
+}
+
+static void append(list *l, int64_t value) {
+    if (l->count == MAX_LIST) fail("a list may have %d items at most", MAX_LIST);
+    l->item[l->count++] = value;
+}
+
+static void read_numbers(list *l, const char *option, char *text, int64_t high) {
+    for (char *range; (range = strsep(&text, ","));) {
+        const int64_t first = number(option, strsep(&range, ":"), 1, high);
+        const int64_t last = range ? number(option, strsep(&range, ":"), first, high) : first;
+        const int64_t step = range ? number(option, range, 1, high) : 1;
+        for (int64_t value = first; value <= last; value += step) append(l, value);
+    }
+}
+
+static void read_names(list *l, const char *option, char *text, const char *const names[]) {
+    for (const char *name; (name = strsep(&text, ","));) {
+        int i = 0;
+        while (names[i] && strcasecmp(name, names[i]) != 0) i++;
+        if (!names[i]) fail("--%s: '%s' is unknown; see --help", option, name);
+        append(l, i);
+    }
+}
+
+static contender read_contender(char *text) {
+    const size_t length = strcspn(text, "=,");
+    char *name = strndup(text, length);
+    return text[length] == '=' ? (contender){name, text + length + 1} : (contender){basename(name), text};
+}
+
+static const char *library_beside_program(void) {
+    static char path[4200];
+    char *program = realpath("/proc/self/exe", NULL);
+    snprintf(path, sizeof path, "%s/libtchol.so", dirname(program));
+    free(program);
+    return path;
+}
+
+static void fill_defaults(settings *s, bool wants_peer) {
+    if (!s->routines.count) append(&s->routines, 0);
+    if (!s->precisions.count && !s->matrix) append(&s->precisions, 1);
+    if (!s->forms.count) append(&s->forms, 0);
+    if (!s->threads.count) append(&s->threads, 1);
+    char sizes[] = "8,16,32,64,128,256,512,1000,2000";
+    if (!s->sizes.count && s->demo) append(&s->sizes, 1000);
+    if (!s->sizes.count) read_numbers(&s->sizes, "sizes", sizes, INT32_MAX);
+    if (wants_peer) s->contenders[s->contender_count++] = (contender){"LAPACK", "libopenblas.so.0"};
+}
+
+void read_settings(settings *s, int argc, char **argv) {
+    static const struct option options[] = {
+        {"routine", 1, NULL, 'r'}, {"precision", 1, NULL, 'p'}, {"form", 1, NULL, 'f'},    {"sizes", 1, NULL, 'n'},
+        {"threads", 1, NULL, 't'}, {"count", 1, NULL, 'k'},     {"pad", 1, NULL, 'P'},     {"cold", 0, NULL, 'C'},
+        {"matrix", 1, NULL, 'm'},  {"demo", 0, NULL, 'D'},      {"peer", 1, NULL, 'e'},    {"library", 1, NULL, 'l'},
+        {"rounds", 1, NULL, 'R'},  {"time", 1, NULL, 'T'},      {"csv", 1, NULL, 'o'},     {"help", 0, NULL, 'h'},
+        {NULL, 0, NULL, 0}};
+    const char *routine_names[32] = {NULL};
+    for (int i = 0; routines[i]; i++) routine_names[i] = routines[i]->name;
+    s->contenders[0] = (contender){"tchol", library_beside_program()};
+    s->contender_count = 1, s->k = 1, s->rounds = 3, s->budget = 0.05;
+    bool wants_peer = true;
+    char *end;
+    for (int option; (option = getopt_long(argc, argv, "r:p:f:n:t:k:m:o:h", options, NULL)) != -1;) {
+        switch (option) {
+        case 'r': read_names(&s->routines, "routine", optarg, routine_names); break;
+        case 'p': read_names(&s->precisions, "precision", optarg, precision_names); break;
+        case 'f': read_names(&s->forms, "form", optarg, form_names); break;
+        case 'n': read_numbers(&s->sizes, "sizes", optarg, 1 << 20); break;
+        case 't': read_numbers(&s->threads, "threads", optarg, 4096); break;
+        case 'k': s->k = strcmp(optarg, "n") == 0 ? 0 : number("count", optarg, 1, 1 << 24); break;
+        case 'P': s->pad = number("pad", optarg, 0, 1 << 20); break;
+        case 'R': s->rounds = (int)number("rounds", optarg, 1, 1000); break;
+        case 'C': s->cold = true; break;
+        case 'D': s->demo = true; break;
+        case 'm': s->matrix = optarg; break;
+        case 'o': s->csv = optarg; break;
+        case 'l': s->contenders[0] = read_contender(optarg); break;
+        case 'e':
+            if (s->contender_count == MAX_CONTENDERS) fail("--peer: at most %d", MAX_CONTENDERS - 1);
+            if (strcmp(optarg, "none") != 0) s->contenders[s->contender_count++] = read_contender(optarg);
+            wants_peer = false;
+            break;
+        case 'T':
+            s->budget = strtod(optarg, &end);
+            if (end == optarg || *end || !(s->budget >= 0 && s->budget <= 3600)) fail("--time: give 0 to 3600 seconds");
+            break;
+        case 'h': help();
+        default: fail("see --help");
+        }
+    }
+    if (optind < argc) fail("'%s' is not an option; see --help", argv[optind]);
+    if (s->matrix && (s->sizes.count || s->demo)) fail("--matrix goes with neither --sizes nor --demo");
+    fill_defaults(s, wants_peer);
+}

@@ -1,0 +1,32 @@
+/* tchol-bench's command line. */
+#pragma once
+
+#include "problem.h"
+
+enum { MAX_LIST = 4096, MAX_CONTENDERS = 12 };
+
+typedef struct {
+    int count;
+    int64_t item[MAX_LIST];
+} list;
+
+typedef struct {
+    const char *name, *library;
+} contender;
+
+enum { FORM_UPPER = 1, FORM_ROW_MAJOR = 2 }; /* bits of a form's index */
+extern const char *const form_names[];
+
+typedef struct {
+    list routines, precisions, forms, sizes, threads;
+    contender contenders[MAX_CONTENDERS]; /* the first is the one under test */
+    int contender_count;
+    int64_t k;   /* 0: n */
+    int64_t pad; /* lda - n */
+    int rounds;
+    double budget;
+    bool cold, demo;
+    const char *matrix, *csv;
+} settings;
+
+void read_settings(settings *s, int argc, char **argv);

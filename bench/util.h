@@ -1,0 +1,17 @@
+/* Helpers for all of tchol-bench. */
+#pragma once
+
+#include "base/common.h"
+
+#define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+
+/* Prints "tchol-bench: <message>" and exits with 1. */
+_Noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* realloc that cannot fail. */
+void *resize(void *memory, int64_t bytes);
+
+INLINE double seconds(void) { return (double)nanoseconds() * 1e-9; }
+
+/* Uniform on (-1, 1). */
+double uniform(uint64_t *state);

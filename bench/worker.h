@@ -1,0 +1,42 @@
+/* Each library runs in a process of its own, which is stopped while another is timed. So no
+ * library sees another's symbols, or loses a core to its spinning threads. */
+#pragma once
+
+#include "problem.h"
+
+#include <stdio.h>
+#include <sys/types.h>
+
+typedef struct {
+    bool is_tchol;
+    char kernel[120];
+} greeting;
+
+typedef struct {
+    problem problem;
+    double budget; /* seconds to spend, though one call is always made */
+    bool cold;     /* flush the caches before each call */
+} request;
+
+typedef struct {
+    enum { TIMED, MISSING, WRONG, CRASHED } status;
+    int info;
+    double seconds; /* a call: the median of the samples */
+    double error;
+} measurement;
+
+typedef struct {
+    pid_t process;
+    FILE *to, *from;
+    greeting greeting;
+} worker;
+
+/* `library` is PATH[,VARIABLE=VALUE]... */
+worker worker_start(const char *library, int threads, const market_matrix *file);
+measurement worker_measure(worker *w, const request *r);
+void worker_stop(worker *w);
+
+/* The other side: main() of `tchol-bench --worker PATH`. */
+int worker_serve(const char *path);
+
+enum { REQUEST_FD = 3, REPLY_FD = 4 };

@@ -1,0 +1,61 @@
+/* The setters and getters of tchol.h. */
+#include "api/options.h"
+
+#include "grid/team.h"
+#include "grid/trace.h"
+#include "kernel/sets.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+_Thread_local options thread_options;
+
+int tchol_set_num_threads(int threads) {
+    if (threads < 0 || threads > TCHOL_MAX_THREADS) return -1;
+    current_options()->threads = threads;
+    return 0;
+}
+
+int tchol_set_tile(int64_t tile) {
+    if (tile < 0) return -1;
+    current_options()->tile = tile;
+    return 0;
+}
+
+int tchol_set_kernels(tchol_kernels kernels) {
+    if (!kernel_set_usable(kernels)) return -1;
+    current_options()->kernels = kernels == TCHOL_KERNELS_AUTO ? kernel_set_fastest() : kernels;
+    return 0;
+}
+
+int tchol_set_verbose(int verbose) {
+    if (verbose != 0 && verbose != 1) return -1;
+    current_options()->verbose = verbose;
+    return 0;
+}
+
+static pthread_key_t owned_trace; /* the path that a thread set, freed when the thread ends */
+
+static void create_trace_key(void) { pthread_key_create(&owned_trace, free); }
+
+int tchol_set_trace(const char *path) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_trace_key);
+    options *o = current_options();
+    char *created = path ? trace_create(path) : NULL;
+    if (path && !created) return -1;
+    free(pthread_getspecific(owned_trace));
+    pthread_setspecific(owned_trace, created);
+    o->trace = created;
+    return 0;
+}
+
+void tchol_reset_options(void) {
+    tchol_set_trace(NULL);
+    thread_options = *environment_options();
+}
+
+int tchol_get_num_threads(void) { return current_options()->threads ? thread_options.threads : team_default_size(); }
+int64_t tchol_get_tile(void) { return current_options()->tile; }
+tchol_kernels tchol_get_kernels(void) { return current_options()->kernels; }
+int tchol_get_verbose(void) { return current_options()->verbose; }

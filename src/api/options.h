@@ -1,0 +1,15 @@
+/* The calling thread's options. */
+#pragma once
+
+#include "base/options.h"
+
+/* All zero until the thread's first call. The initial-exec model makes reading it a plain load. */
+extern _Thread_local options thread_options __attribute__((tls_model("initial-exec")));
+
+/* The options that the environment gives. It is read once. */
+const options *environment_options(void);
+
+INLINE options *current_options(void) {
+    if (UNLIKELY(thread_options.kernels == TCHOL_KERNELS_AUTO)) thread_options = *environment_options();
+    return &thread_options;
+}

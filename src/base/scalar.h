@@ -1,0 +1,53 @@
+/* The scalar type. A file that includes this is compiled four times, with -DPRECISION_s, _d, _c
+ * and _z. It is written for the complex Hermitian case; the real one follows. */
+#pragma once
+
+#include "base/common.h"
+
+#include <complex.h>
+#include <float.h>
+
+#if defined(PRECISION_s)
+#define PRECISION s
+#elif defined(PRECISION_d)
+#define PRECISION d
+#elif defined(PRECISION_c)
+#define PRECISION c
+#elif defined(PRECISION_z)
+#define PRECISION z
+#else
+#error "compile with -DPRECISION_s, _d, _c or _z"
+#endif
+
+#if defined(PRECISION_d) || defined(PRECISION_z)
+#define IS_DOUBLE 1
+#define REAL_TYPE double
+#define REAL_MIN DBL_MIN
+#define REAL_MAX DBL_MAX
+#define REAL_EPSILON DBL_EPSILON
+#else
+#define IS_DOUBLE 0
+#define REAL_TYPE float
+#define REAL_MIN FLT_MIN
+#define REAL_MAX FLT_MAX
+#define REAL_EPSILON FLT_EPSILON
+#endif
+typedef REAL_TYPE real;
+
+#if defined(PRECISION_c) || defined(PRECISION_z)
+#define IS_COMPLEX 1
+typedef REAL_TYPE _Complex scalar;
+#else
+#define IS_COMPLEX 0
+typedef real scalar;
+#endif
+
+enum { PARTS = 1 + IS_COMPLEX }; /* reals in a scalar */
+
+#define TYPED(name) JOIN(PRECISION, _##name)             /* potrf becomes d_potrf */
+#define PUBLIC(name) JOIN(JOIN(tchol_, PRECISION), name) /* potrf becomes tchol_dpotrf */
+
+INLINE real real_part(scalar x) { return (real)x; }
+
+/* False for zero, negative, infinite and NaN. */
+INLINE bool is_good_pivot(real pivot) { return pivot > 0 && pivot <= REAL_MAX; }

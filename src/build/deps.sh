@@ -1,0 +1,32 @@
+#!/bin/sh
+# Installs the Debian or Ubuntu packages that are missing. Each argument is a group or a package.
+set -eu
+
+wanted=
+for name in "$@"; do
+    case $name in
+    deps) wanted="$wanted gcc g++ libc6-dev binutils pkg-config libopenblas-dev check libjansson-dev" ;;
+    *) wanted="$wanted $name" ;;
+    esac
+done
+
+if ! command -v apt-get >/dev/null; then
+    echo "deps: this is not Debian or Ubuntu. Install your system's versions of:$wanted" >&2
+    exit 1
+fi
+
+set --
+for package in $wanted; do
+    dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed || set -- "$@" "$package"
+done
+if [ $# -eq 0 ]; then
+    echo "deps: everything is installed"
+    exit 0
+fi
+
+as_root() {
+    if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
+}
+echo "deps: installing with apt-get: $*"
+as_root apt-get update -qq
+as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -q --no-install-recommends "$@"

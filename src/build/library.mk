@@ -1,0 +1,54 @@
+# The libraries. A source is compiled once, once for each precision, or for each instruction set too.
+
+PRECISIONS := s d c z
+MACHINE := $(shell $(CC) -dumpmachine)
+ISAS := $(if $(filter x86_64%,$(MACHINE)),avx512 avx2) $(if $(filter aarch64%,$(MACHINE)),neon) portable
+FLAGS_avx512 := -mavx512f -mavx512dq -mavx512vl -mfma -mbmi2 -mtune=skylake-avx512
+FLAGS_avx2 := -mavx2 -mfma -mtune=haswell
+
+NATIVE_SOURCES := $(wildcard src/kernel/native/*.c)
+TYPED_SOURCES := $(wildcard src/algo/*.c) src/kernel/openblas/tiles.c src/api/factor.c
+PLAIN_SOURCES := $(filter-out $(TYPED_SOURCES),\
+    $(wildcard $(addsuffix /*.c,src/base src/kernel src/kernel/openblas src/grid src/api)))
+
+plain_objects = $(1:%.c=$(BUILD)/obj/%.o)
+typed_objects = $(foreach p,$(PRECISIONS),$(1:%.c=$(BUILD)/obj/%.$(p).o))
+OBJECTS := $(foreach isa,$(ISAS),$(foreach p,$(PRECISIONS),$(NATIVE_SOURCES:%.c=$(BUILD)/obj/%.$(p).$(isa).o))) \
+    $(call typed_objects,$(TYPED_SOURCES)) $(call plain_objects,$(PLAIN_SOURCES))
+
+OPENBLAS_CFLAGS ?= $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I openblas))
+WARNINGS := -Wall -Wextra -Wconversion
+# No contraction: the kernels say where they want an FMA, so every compiler gives the same bits.
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Iinclude -Isrc $(OPENBLAS_CFLAGS) -fopenmp -ffp-contract=off -fno-math-errno
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) -MMD -MP
+LIBS := -fopenmp -pthread -ldl -lm
+# nodelete: OpenMP's workers outlive a dlclose.
+LINK_SHARED = $(CC) -shared $(CFLAGS) $(LDFLAGS) -Wl,-soname,$(@F:.$(VERSION)=.$(ABI)),-z,nodelete -o $@
+
+# Prints one short line for a step; V=1 shows the commands.
+Q := $(if $(V),,@)
+step = $(Q)mkdir -p $(@D) && echo '  $(1) $(@:$(BUILD)/%=%)' &&
+
+# $(1): the object's suffix. $(2): its flags.
+define object_rule
+$(BUILD)/obj/%$(1).o: %.c
+	$$(call step,CC) $$(COMPILE) $(2) -c $$< -o $$@
+endef
+$(eval $(call object_rule,,))
+$(foreach p,$(PRECISIONS),$(eval $(call object_rule,.$(p),-DPRECISION_$(p)))\
+    $(foreach isa,$(ISAS),$(eval $(call object_rule,.$(p).$(isa),-DPRECISION_$(p) -DISA_$(isa) $(FLAGS_$(isa))))))
+
+SHARED_LIBRARIES := libtchol
+
+$(BUILD)/libtchol.so.$(VERSION): $(OBJECTS)
+	$(call step,LD) $(LINK_SHARED) $^ $(LIBS)
+
+$(BUILD)/%.so: $(BUILD)/%.so.$(VERSION)
+	$(Q)ln -sf $(<F) $@.$(ABI) && ln -sf $(<F) $@
+
+# One object whose internal names are local, so that they cannot collide with a program's.
+$(BUILD)/libtchol.a: $(OBJECTS)
+	$(call step,AR) $(CC) -r -nostdlib $^ -o $(BUILD)/obj/tchol.o
+	$(Q)$(OBJCOPY) --localize-hidden $(BUILD)/obj/tchol.o && $(AR) rcs $@ $(BUILD)/obj/tchol.o
+
+all: $(SHARED_LIBRARIES:%=$(BUILD)/%.so) $(BUILD)/libtchol.a

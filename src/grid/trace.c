@@ -1,0 +1,112 @@
+#include "grid/trace.h"
+
+#include <inttypes.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+static const char HEAD[] = "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n"
+                           "{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":%d,\"args\":{\"name\":\"tchol\"}}";
+static const char TAIL[] = "\n]}\n";
+
+enum { RECORDS = 4096 }; /* held in memory, so that writing rarely disturbs the schedule */
+
+typedef struct {
+    pe_task task;
+    int64_t begin, end;
+    trace_stamp row, column; /* time 0 if there was none */
+} record;
+
+struct trace_log {
+    const char *path;
+    int process, thread, member, count;
+    record records[RECORDS];
+};
+
+char *trace_create(const char *path) {
+    FILE *file = fopen(path, "we");
+    if (!file) return NULL;
+    const bool written = fprintf(file, HEAD, getpid()) > 0 && fputs(TAIL, file) >= 0 && ftell(file) >= 0;
+    return fclose(file) == 0 && written ? realpath(path, NULL) : NULL;
+}
+
+/* Opens an event. Times are microseconds, printed as integers to keep the locale out of it. */
+static void put_event(FILE *file, const trace_log *log, const char *phase, const char *name, int thread, int64_t time) {
+    fprintf(file, ",\n{\"ph\":\"%s\",\"name\":\"%s\",\"pid\":%d,\"tid\":%d,\"ts\":%" PRId64 ".%03" PRId64, phase, name,
+            log->process, thread, time / 1000, time % 1000);
+}
+
+/* An instant that says what came from whom, and an arrow from the sender. */
+static void put_message(FILE *file, const trace_log *log, const char *name, const trace_stamp *from, const record *r) {
+    static _Atomic int64_t arrows;
+    if (!from->time) return;
+    put_event(file, log, "i", name, log->thread, r->begin);
+    fprintf(file, ",\"cat\":\"message\",\"args\":{\"step\":%d,\"from\":[%d,%d],\"to\":[%" PRId64 ",%" PRId64 "]}}",
+            from->k, from->i, from->j, r->task.i, r->task.j);
+    const int64_t arrow = arrows++;
+    put_event(file, log, "s", name, from->thread, from->time);
+    fprintf(file, ",\"cat\":\"arrow\",\"id\":\"0x%x%010" PRIx64 "\"}", log->process, arrow);
+    put_event(file, log, "f", name, log->thread, r->begin);
+    fprintf(file, ",\"cat\":\"arrow\",\"id\":\"0x%x%010" PRIx64 "\",\"bp\":\"e\"}", log->process, arrow);
+}
+
+static void put_record(FILE *file, const trace_log *log, const record *r) {
+    static const char *const names[] = {"potrf", "trsm", "syrk", "gemm"};
+    const int64_t duration = r->end - r->begin;
+    put_event(file, log, "X", names[r->task.operation], log->thread, r->begin);
+    fprintf(file, ",\"dur\":%" PRId64 ".%03" PRId64 ",\"cat\":\"pe\"", duration / 1000, duration % 1000);
+    fprintf(file, ",\"args\":{\"step\":%" PRId64 ",\"pe\":[%" PRId64 ",%" PRId64 "]}}", r->task.k, r->task.i, r->task.j);
+    put_message(file, log, "row", &r->row, r);
+    put_message(file, log, "column", &r->column, r);
+}
+
+/* Writes over the file's tail, under a lock that holds between threads and between processes. */
+static void flush(trace_log *log) {
+    FILE *file = fopen(log->path, "r+e");
+    if (file && flock(fileno(file), LOCK_EX) == 0 && fseek(file, 1 - (long)sizeof TAIL, SEEK_END) == 0) {
+        put_event(file, log, "M", "thread_name", log->thread, 0);
+        fprintf(file, ",\"args\":{\"name\":\"thread %d\"}}", log->member);
+        for (int i = 0; i < log->count; i++) put_record(file, log, &log->records[i]);
+        fputs(TAIL, file);
+        fflush(file);
+        flock(fileno(file), LOCK_UN);
+    }
+    if (file) fclose(file);
+    log->count = 0;
+}
+
+trace_log *trace_open(const char *path, int member) {
+    trace_log *log = path ? malloc(sizeof *log) : NULL;
+    if (!log) return NULL;
+    log->path = path;
+    log->process = getpid();
+    log->thread = gettid();
+    log->member = member;
+    log->count = 0;
+    return log;
+}
+
+void trace_close(trace_log *log) {
+    if (log) flush(log);
+    free(log);
+}
+
+void trace_begin(trace_log *log, const pe_task *task, const trace_stamp *row, const trace_stamp *column) {
+    if (!log) return;
+    record *r = &log->records[log->count];
+    *r = (record){.task = *task, .begin = nanoseconds()};
+    if (row) r->row = *row;
+    if (column) r->column = *column;
+}
+
+void trace_sent(const trace_log *log, const pe_task *task, trace_stamp *stamp) {
+    if (log) *stamp = (trace_stamp){nanoseconds(), (int32_t)task->i, (int32_t)task->j, (int32_t)task->k, log->thread};
+}
+
+void trace_end(trace_log *log) {
+    if (!log) return;
+    log->records[log->count].end = nanoseconds();
+    if (++log->count == RECORDS) flush(log);
+}

@@ -1,0 +1,19 @@
+/* The table of one native kernel set. */
+#include "kernel/native/native.h"
+
+static int64_t packed_bytes(int64_t rows, int64_t cols) {
+    return round_up((rows + padding(rows)) / LANES * strip_stride(cols) * (int64_t)sizeof(real), CACHE_LINE);
+}
+
+const kernels NATIVE() = {
+    .id = ISA_ID,
+    .strip = LANES,
+    .tile_step = STRIPS * LANES,
+    .one_tile = 200,
+    .max_tile = sizeof(scalar) == 4 ? 288 : sizeof(scalar) == 8 ? 240 : 144,
+    .packed_bytes = packed_bytes,
+    .potrf = NATIVE(_potrf),
+    .trsm = NATIVE(_trsm),
+    .syrk = NATIVE(_syrk),
+    .gemm = NATIVE(_gemm),
+};

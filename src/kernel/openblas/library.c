@@ -1,0 +1,69 @@
+#include "kernel/openblas/library.h"
+
+#include <dlfcn.h>
+#include <omp.h>
+#include <pthread.h>
+
+/* What openblas_get_parallel returns. Each build needs its own way to keep a call on one thread. */
+enum { BUILD_SERIAL, BUILD_PTHREAD, BUILD_OPENMP };
+
+static void *library;
+static int build;
+static int (*get_threads)(void);
+static void (*set_threads)(int);
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static int inside, saved_threads; /* the pthread build has one thread count for the whole process */
+
+static void take_lock(void) { pthread_mutex_lock(&lock); }
+static void drop_lock(void) { pthread_mutex_unlock(&lock); }
+
+/* The threads that were inside do not exist in a child. It keeps the count of 1 that they set,
+ * since raising it here would start a pool in the middle of fork. */
+static void drop_lock_in_child(void) {
+    inside = 0;
+    drop_lock();
+}
+
+static void open_library(void) {
+    library = dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL);
+    if (!library) return;
+    build = ((int (*)(void))openblas_symbol("openblas_get_parallel"))();
+    get_threads = (int (*)(void))openblas_symbol("openblas_get_num_threads");
+    set_threads = (void (*)(int))openblas_symbol("openblas_set_num_threads");
+    pthread_atfork(take_lock, drop_lock, drop_lock_in_child);
+}
+
+bool openblas_load(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, open_library);
+    return library != NULL;
+}
+
+void *openblas_symbol(const char *name) { return dlsym(library, name); }
+
+int openblas_enter(void) {
+    if (build == BUILD_OPENMP) { /* it follows this thread's OpenMP count */
+        const int threads = omp_get_max_threads();
+        omp_set_num_threads(1);
+        return threads;
+    }
+    take_lock(); /* the serial build is not thread-safe, and keeps the lock */
+    if (build == BUILD_PTHREAD) {
+        if (inside++ == 0 && (saved_threads = get_threads()) > 1) set_threads(1);
+        drop_lock();
+    }
+    return 0;
+}
+
+void openblas_leave(int entered) {
+    if (build == BUILD_OPENMP) {
+        omp_set_num_threads(entered);
+        return;
+    }
+    if (build == BUILD_PTHREAD) {
+        take_lock();
+        if (--inside == 0 && saved_threads > 1) set_threads(saved_threads);
+    }
+    drop_lock();
+}

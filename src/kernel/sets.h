@@ -1,0 +1,9 @@
+/* Which kernel sets this machine can run. */
+#pragma once
+
+#include "base/common.h"
+#include "tchol.h"
+
+/* Asking about TCHOL_KERNELS_OPENBLAS loads OpenBLAS. */
+bool kernel_set_usable(tchol_kernels set);
+tchol_kernels kernel_set_fastest(void);

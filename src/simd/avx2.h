@@ -1,0 +1,81 @@
+/* AVX2 with FMA. See simd.h. */
+#pragma once
+
+#include "base/scalar.h"
+
+#include <immintrin.h>
+
+#if IS_DOUBLE
+#define MM(name) _mm256_##name##_pd
+typedef __m256d vec;
+#else
+#define MM(name) _mm256_##name##_ps
+typedef __m256 vec;
+#endif
+typedef __m256i lanes;
+typedef int32_t words __attribute__((vector_size(32)));
+#define WORD_NUMBERS ((words){0, 1, 2, 3, 4, 5, 6, 7})
+
+enum { LANES = 32 / sizeof(real), REGISTERS = 16, GROUP = 4, LANE_WORDS = sizeof(real) / 4 };
+
+INLINE vec vec_splat(real x) { return MM(set1)(x); }
+INLINE vec vec_load(const real *p) { return MM(loadu)(p); }
+INLINE void vec_store(real *p, vec v) { MM(storeu)(p, v); }
+INLINE vec vec_add(vec a, vec b) { return a + b; }
+INLINE vec vec_sub(vec a, vec b) { return a - b; }
+INLINE vec vec_mul(vec a, vec b) { return a * b; }
+INLINE vec vec_div(vec a, vec b) { return a / b; }
+INLINE vec vec_sqrt(vec a) { return MM(sqrt)(a); }
+INLINE vec vec_fma(vec a, vec b, vec c) { return MM(fmadd)(a, b, c); }
+INLINE vec vec_fnma(vec a, vec b, vec c) { return MM(fnmadd)(a, b, c); }
+INLINE real vec_first(vec v) { return v[0]; }
+INLINE vec vec_lane(vec v, int i) {
+    return (vec)_mm256_permutevar8x32_ps((__m256)v, (__m256i)((WORD_NUMBERS & (LANE_WORDS - 1)) + i * LANE_WORDS));
+}
+
+INLINE lanes lanes_between(int64_t low, int64_t high) {
+    const words lane = WORD_NUMBERS / LANE_WORDS;
+    return (lanes)((lane >= (int32_t)clamp(low, 0, LANES)) & (lane < (int32_t)clamp(high, 0, LANES)));
+}
+INLINE vec vec_load_masked(const real *p, lanes m) { return MM(maskload)(p, m); }
+INLINE void vec_store_masked(real *p, lanes m, vec v) { MM(maskstore)(p, m, v); }
+INLINE vec vec_select(lanes m, vec inside, vec outside) { return MM(blendv)(outside, inside, (vec)m); }
+
+/* Exchanges the two middle quarters, which mends the order after a shuffle within halves. */
+INLINE vec swap_middle(vec v) { return (vec)_mm256_permute4x64_pd((__m256d)v, 0xd8); }
+
+INLINE void vec_unzip(vec v[2]) {
+    const vec re = MM(shuffle)(v[0], v[1], IS_DOUBLE ? 0x0 : 0x88);
+    v[1] = swap_middle(MM(shuffle)(v[0], v[1], IS_DOUBLE ? 0xf : 0xdd));
+    v[0] = swap_middle(re);
+}
+
+INLINE void vec_zip(vec v[2]) {
+    const vec re = swap_middle(v[0]), im = swap_middle(v[1]);
+    v[0] = MM(unpacklo)(re, im);
+    v[1] = MM(unpackhi)(re, im);
+}
+
+#if IS_DOUBLE
+INLINE vec vec_load_groups(const real *p, int64_t stride) { return (void)stride, vec_load(p); }
+INLINE void vec_store_groups(real *p, int64_t stride, vec v) { (void)stride, vec_store(p, v); }
+#else
+INLINE vec vec_load_groups(const real *p, int64_t stride) { return _mm256_loadu2_m128(p + stride, p); }
+INLINE void vec_store_groups(real *p, int64_t stride, vec v) { _mm256_storeu2_m128(p + stride, p, v); }
+#endif
+
+INLINE void vec_transpose(vec v[GROUP]) {
+    const vec low01 = MM(unpacklo)(v[0], v[1]), low23 = MM(unpacklo)(v[2], v[3]);
+    const vec high01 = MM(unpackhi)(v[0], v[1]), high23 = MM(unpackhi)(v[2], v[3]);
+#if IS_DOUBLE
+    v[0] = _mm256_permute2f128_pd(low01, low23, 0x20);
+    v[1] = _mm256_permute2f128_pd(high01, high23, 0x20);
+    v[2] = _mm256_permute2f128_pd(low01, low23, 0x31);
+    v[3] = _mm256_permute2f128_pd(high01, high23, 0x31);
+#else
+    v[0] = _mm256_shuffle_ps(low01, low23, 0x44);
+    v[1] = _mm256_shuffle_ps(low01, low23, 0xee);
+    v[2] = _mm256_shuffle_ps(high01, high23, 0x44);
+    v[3] = _mm256_shuffle_ps(high01, high23, 0xee);
+#endif
+}

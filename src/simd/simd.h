@@ -1,0 +1,39 @@
+/* Vectors of `real`, for the instruction set that -DISA_<name> picks. Each header supplies:
+ *
+ *   LANES, REGISTERS    the reals in a vec; the vecs that fit in registers
+ *   GROUP               the order of the transposes: LANES, or half of it
+ *   vec_splat, _load, _store, _add, _sub, _mul, _div, _sqrt      (no alignment is needed)
+ *   vec_fma, vec_fnma   c + a b, c - a b
+ *   vec_lane            one lane, copied to all
+ *   vec_first           lane 0
+ *   lanes_between       a mask of the lanes in [low, high); either end may lie outside the vec
+ *   vec_load_masked     zero outside the mask, where memory is not touched
+ *   vec_store_masked, vec_select
+ *   vec_unzip, vec_zip  two vecs of (re, im) pairs to a vec of re and one of im, and back
+ *   vec_load_groups     group g of GROUP lanes from p + g stride; vec_store_groups likewise
+ *   vec_transpose       GROUP vecs as GROUP x GROUP matrices, one in each group */
+#pragma once
+
+#include "base/scalar.h"
+
+#if defined(ISA_avx512)
+#define ISA avx512
+#define ISA_ID TCHOL_KERNELS_AVX512
+#include "simd/avx512.h"
+#elif defined(ISA_avx2)
+#define ISA avx2
+#define ISA_ID TCHOL_KERNELS_AVX2
+#include "simd/avx2.h"
+#elif defined(ISA_neon)
+#define ISA neon
+#define ISA_ID TCHOL_KERNELS_NEON
+#include "simd/neon.h"
+#elif defined(ISA_portable)
+#define ISA portable
+#define ISA_ID TCHOL_KERNELS_PORTABLE
+#include "simd/portable.h"
+#else
+#error "compile with -DISA_avx512, _avx2, _neon or _portable"
+#endif
+
+INLINE vec vec_zero(void) { return vec_splat(0); }
