@@ -16,9 +16,12 @@ static view tile(const factorization *f, int64_t i, int64_t j) {
     return subview(f->a, tile_start(t, i), tile_start(t, j), tile_extent(t, i), tile_extent(t, j));
 }
 
+static bool factor_if_tiny(const kernels *set, const view *a) { return a->rows <= set->tiny && set->potrf_tiny(a); }
+
 /* What PE (i, j) does in step k. */
 static int64_t act(const void *context, const pe_task *pe) {
     const factorization *f = context;
+    if (f->tiles.count == 1 && factor_if_tiny(f->kernels, f->a)) return 0;
     const view a_ij = tile(f, pe->i, pe->j);
     const message l_ik = {tile(f, pe->i, pe->k), pe->row}, l_jk = {tile(f, pe->j, pe->k), pe->column};
     switch (pe->operation) {
@@ -46,7 +49,7 @@ static NOINLINE int run_grid(call *c, const factorization *f) {
 /* A grid of one PE has nothing to schedule. */
 static NOINLINE int run_one_pe(const kernels *set, const view *a) {
     workspace w;
-    const message whole = {*a, workspace_open(&w, set->packed_bytes(a->rows, a->rows))};
+    const message whole = {subview(a, 0, 0, a->rows, a->rows), workspace_open(&w, set->packed_bytes(a->rows, a->rows))};
     const int result = whole.packed ? (int)set->potrf(&whole) : TCHOL_ERR_MEMORY;
     workspace_close(&w);
     return result;
@@ -56,6 +59,6 @@ int TYPED(potrf)(call *c, const view *a) {
     const kernels *set = plan_kernels(c, a->ld);
     const tiling tiles = plan_tiles(c, set, a->rows);
     if (a->rows == 0) return 0;
-    if (tiles.count == 1 && !c->options->trace) return run_one_pe(set, a);
-    return run_grid(c, &(factorization){a, set, tiles});
+    if (tiles.count > 1 || c->options->trace) return run_grid(c, &(factorization){a, set, tiles});
+    return factor_if_tiny(set, a) ? 0 : run_one_pe(set, a);
 }

@@ -22,12 +22,14 @@
 #if defined(PRECISION_d) || defined(PRECISION_z)
 #define IS_DOUBLE 1
 #define REAL_TYPE double
+#define REAL_BITS uint64_t
 #define REAL_MIN DBL_MIN
 #define REAL_MAX DBL_MAX
 #define REAL_EPSILON DBL_EPSILON
 #else
 #define IS_DOUBLE 0
 #define REAL_TYPE float
+#define REAL_BITS uint32_t
 #define REAL_MIN FLT_MIN
 #define REAL_MAX FLT_MAX
 #define REAL_EPSILON FLT_EPSILON
@@ -49,5 +51,19 @@ enum { PARTS = 1 + IS_COMPLEX }; /* reals in a scalar */
 
 INLINE real real_part(scalar x) { return (real)x; }
 
+INLINE REAL_BITS bits_of(real x) {
+    const union {
+        real value;
+        REAL_BITS bits;
+    } same = {x};
+    return same.bits;
+}
+
 /* False for zero, negative, infinite and NaN. */
 INLINE bool is_good_pivot(real pivot) { return pivot > 0 && pivot <= REAL_MAX; }
+
+/* Good and not subnormal, in one comparison. */
+INLINE bool is_normal_pivot(real pivot) {
+    const int fraction_bits = (IS_DOUBLE ? DBL_MANT_DIG : FLT_MANT_DIG) - 1;
+    return (bits_of(pivot) >> fraction_bits) - 1 < bits_of(REAL_MAX) >> fraction_bits; /* sign and exponent */
+}

@@ -6,7 +6,7 @@
 #include <stdalign.h>
 
 /* Holds any job up to n = 64, and leaves room for the rest of a call on a 128 KiB stack. */
-enum { STACK_WORKSPACE = 88 << 10 };
+enum { STACK_WORKSPACE = 92 << 10 };
 
 typedef struct {
     void *heap;

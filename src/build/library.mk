@@ -20,7 +20,9 @@ OPENBLAS_CFLAGS ?= $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only
 WARNINGS := -Wall -Wextra -Wconversion
 # No contraction: the kernels say where they want an FMA, so every compiler gives the same bits.
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Iinclude -Isrc $(OPENBLAS_CFLAGS) -fopenmp -ffp-contract=off -fno-math-errno
-COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) -MMD -MP
+# Vector loads of structs that were just stored field by field would stall every small call.
+TUNING := -fno-tree-vectorize -fno-tree-slp-vectorize
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) $(TUNING) -MMD -MP
 LIBS := -fopenmp -pthread -ldl -lm
 # nodelete: OpenMP's workers outlive a dlclose.
 LINK_SHARED = $(CC) -shared $(CFLAGS) $(LDFLAGS) -Wl,-soname,$(@F:.$(VERSION)=.$(ABI)),-z,nodelete -o $@

@@ -24,6 +24,10 @@ typedef struct {
     /* The size of a tile's packed copy: a multiple of CACHE_LINE, as its address must be. */
     int64_t (*packed_bytes)(int64_t rows, int64_t cols);
 
+    /* A = L L', for an order up to `tiny`. At an unusual pivot it returns false, with A untouched. */
+    int64_t tiny;
+    bool (*potrf_tiny)(const view *a);
+
     /* A = L L', in place. Returns 0, or the index from 1 of the first bad pivot. */
     int64_t (*potrf)(const message *a);
     /* A := A inv(L') */

@@ -37,6 +37,7 @@ INLINE lanes lanes_between(int64_t low, int64_t high) {
     const words lane = WORD_NUMBERS / LANE_WORDS;
     return (lanes)((lane >= (int32_t)clamp(low, 0, LANES)) & (lane < (int32_t)clamp(high, 0, LANES)));
 }
+INLINE lanes lanes_and(lanes a, lanes b) { return a & b; }
 INLINE vec vec_load_masked(const real *p, lanes m) { return MM(maskload)(p, m); }
 INLINE void vec_store_masked(real *p, lanes m, vec v) { MM(maskstore)(p, m, v); }
 INLINE vec vec_select(lanes m, vec inside, vec outside) { return MM(blendv)(outside, inside, (vec)m); }

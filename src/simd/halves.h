@@ -59,6 +59,7 @@ INLINE real vec_first(vec v) { return v.low[0]; }
 INLINE lanes lanes_between(int64_t low, int64_t high) {
     return (lanes){(int)clamp(low, 0, LANES), (int)clamp(high, 0, LANES)};
 }
+INLINE lanes lanes_and(lanes a, lanes b) { return (lanes){(int)max(a.low, b.low), (int)min(a.high, b.high)}; }
 
 /* These CPUs have no masked moves. Out of line, since they serve only the edges. */
 static NOINLINE __attribute__((unused)) void copy_lanes(real *to, const real *from, lanes m) {

@@ -18,6 +18,13 @@ enum {
 
 typedef svec block[STRIPS][COLS];
 
+/* The same pointer, of which the compiler knows nothing. Left to itself, it works out every address
+ * of a block early and spills them, or holds broadcasts in registers that the sums need. */
+INLINE void *opaque(const void *pointer) {
+    __asm__ volatile("" : "+r"(pointer));
+    return (void *)pointer;
+}
+
 INLINE int64_t padding(int64_t extent) { return -extent & (LANES - 1); }
 
 /* Reals from one strip to the next. The spare column keeps strips out of each other's cache sets. */
@@ -54,8 +61,7 @@ INLINE void multiply_column(int m, block sum, const real *a, int64_t stride, con
     UNROLLED_FOR (int64_t p = 0; p < PARTS; p++) {
         vec x[STRIPS];
         UNROLLED_FOR (int s = 0; s < m; s++) x[s] = vec_load(a + s * stride + p * LANES);
-        /* Broadcast b anew for the second part: holding it over would spill the sums. */
-        if (p > 0 && m > 1) __asm__("" : "+r"(b));
+        if (p > 0 && m > 1) b = opaque(b);
         UNROLLED_FOR (int q = 0; q < COLS; q++) {
             const vec re = vec_splat(b[q]);
             UNROLLED_FOR (int s = 0; s < m; s++) sum[s][q].part[p] = vec_fma(x[s], re, sum[s][q].part[p]);
@@ -99,23 +105,25 @@ enum { NO_DIAGONAL = -COLS };
 
 /* The lanes of group g that hold the window's part of row i, in a strip that is yet to be transposed. */
 INLINE lanes row_lanes(window w, int64_t i, int64_t g) {
-    const int64_t right = i < w.top ? 0 : min(w.right, i - w.diagonal + 1);
-    return lanes_between(g * GROUP + PARTS * w.left, g * GROUP + PARTS * right);
+    const lanes columns = lanes_between(g * GROUP + PARTS * w.left, g * GROUP + PARTS * w.right);
+    return lanes_and(columns, lanes_between(0, i < w.top ? 0 : g * GROUP + PARTS * (i - w.diagonal + 1)));
 }
 
 /* One strip of a block from the caller's matrix: all of it if w is NULL, else zero outside w. */
 INLINE void load_strip(svec x[COLS], const scalar *from, int64_t ld, bool transposed, const window *w) {
     if (!transposed) {
-        UNROLLED_FOR (int q = 0; q < COLS; q++) {
-            if (!w) x[q] = svec_load(from + q * ld);
+        UNROLLED_FOR (int q = 0; q < COLS; q++, from += ld) {
+            from = opaque(from);
+            if (!w) x[q] = svec_load(from);
             else if (q < w->left || q >= w->right) x[q] = svec_zero();
-            else x[q] = svec_load_range(from + q * ld, max(w->top, q + w->diagonal), LANES);
+            else x[q] = svec_load_range(from, max(w->top, q + w->diagonal), LANES);
         }
         return;
     }
     vec v[GROUP];
-    UNROLLED_FOR (int i = 0; i < GROUP; i++) {
-        const real *row = (const real *)(from + i * ld);
+    UNROLLED_FOR (int i = 0; i < GROUP; i++, from += ld) {
+        from = opaque(from);
+        const real *row = (const real *)from;
         v[i] = w ? vec_load_masked(row, row_lanes(*w, i, 0)) : vec_load_groups(row, GROUP * PARTS * ld);
         if (w && LANES > GROUP)
             v[i] = vec_select(lanes_between(0, GROUP), v[i],
@@ -127,18 +135,19 @@ INLINE void load_strip(svec x[COLS], const scalar *from, int64_t ld, bool transp
 
 INLINE void store_strip(const svec x[COLS], scalar *to, int64_t ld, bool transposed, const window *w) {
     if (!transposed) {
-        UNROLLED_FOR (int q = 0; q < COLS; q++) {
-            if (!w) svec_store(to + q * ld, x[q]);
-            else if (q >= w->left && q < w->right)
-                svec_store_range(to + q * ld, max(w->top, q + w->diagonal), LANES, x[q]);
+        UNROLLED_FOR (int q = 0; q < COLS; q++, to += ld) {
+            to = opaque(to);
+            if (!w) svec_store(to, x[q]);
+            else if (q >= w->left && q < w->right) svec_store_range(to, max(w->top, q + w->diagonal), LANES, x[q]);
         }
         return;
     }
     vec v[GROUP];
     UNROLLED_FOR (int i = 0; i < GROUP; i++) v[i] = x[i / PARTS].part[i % PARTS];
     vec_transpose(v);
-    UNROLLED_FOR (int i = 0; i < GROUP; i++) {
-        real *row = (real *)(to + i * ld);
+    UNROLLED_FOR (int i = 0; i < GROUP; i++, to += ld) {
+        to = opaque(to);
+        real *row = (real *)to;
         if (!w) vec_store_groups(row, GROUP * PARTS * ld, v[i]);
         if (w) vec_store_masked(row, row_lanes(*w, i, 0), v[i]);
         if (w && LANES > GROUP) vec_store_masked(row + GROUP * (PARTS * ld - 1), row_lanes(*w, i + GROUP, 1), v[i]);

@@ -2,7 +2,8 @@
 #include "kernel/native/native.h"
 
 static int64_t packed_bytes(int64_t rows, int64_t cols) {
-    return round_up((rows + padding(rows)) / LANES * strip_stride(cols) * (int64_t)sizeof(real), CACHE_LINE);
+    const int64_t pivots = (cols + 1) * SVEC_REALS; /* what potrf leaves for trsm */
+    return round_up(((rows + padding(rows)) / LANES * strip_stride(cols) + pivots) * (int64_t)sizeof(real), CACHE_LINE);
 }
 
 const kernels NATIVE() = {
@@ -12,6 +13,8 @@ const kernels NATIVE() = {
     .one_tile = 200,
     .max_tile = sizeof(scalar) == 4 ? 288 : sizeof(scalar) == 8 ? 240 : 144,
     .packed_bytes = packed_bytes,
+    .tiny = TINY,
+    .potrf_tiny = NATIVE(_potrf_tiny),
     .potrf = NATIVE(_potrf),
     .trsm = NATIVE(_trsm),
     .syrk = NATIVE(_syrk),

@@ -40,9 +40,11 @@ INLINE void update_block(int m, const product *p, int64_t i, int64_t j) {
         subtract_edge(p, m, spilled, i, j);
         return;
     }
-    UNROLLED_FOR (int q = 0; q < COLS; q++, to += ld)
+    UNROLLED_FOR (int q = 0; q < COLS; q++, to += ld) {
+        to = opaque(to);
         UNROLLED_FOR (int64_t s = 0; s < m; s++)
             svec_store(to + s * LANES, svec_sub(svec_load(to + s * LANES), sum[s][q]));
+    }
 }
 
 /* COLS rows of B stay in L1 while the strips of A stream past them from L2. */
