@@ -2,6 +2,7 @@
 # make deps       missing Debian packages  make test                     the test suite
 # make install    [PREFIX= DESTDIR=]       make bench                    build/tchol-bench
 # make uninstall, dist, clean              make plot [CSV=file.csv]      redraw the README's plot
+# make lint, format               V=1 shows the commands
 
 VERSION := $(shell sed -n 's/^.define TCHOL_VERSION "\(.*\)"/\1/p' include/tchol.h)
 ABI := 0
@@ -29,7 +30,7 @@ installed:
 	@sh src/build/deps.sh $(filter deps deps-mpi,$(MAKECMDGOALS))
 	$(if $(LATER_GOALS),@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) $(LATER_GOALS))
 else
-include src/build/library.mk src/build/install.mk bench/bench.mk tests/tests.mk
+include src/build/library.mk src/build/install.mk bench/bench.mk tests/tests.mk src/build/lint.mk
 
 clean:
 	rm -rf $(BUILD)

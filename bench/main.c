@@ -65,7 +65,9 @@ static outcome compare(session *s, const request *r) {
 }
 
 /* Each worker holds its operands twice, and a library may copy them again. */
-static int64_t max_reals(const settings *s) { return memory_bytes() / (int64_t)sizeof(double) / 3 / s->contender_count; }
+static int64_t max_reals(const settings *s) {
+    return memory_bytes() / (int64_t)sizeof(double) / 3 / s->contender_count;
+}
 
 static void load_file(session *s) {
     settings *chosen = &s->settings;

@@ -42,7 +42,8 @@ static bool read_line(reader *r) {
     int length = 0, byte;
     r->line++;
     while ((byte = getc_unlocked(r->file)) != EOF && byte != '\n' && byte != '\r') {
-        if (byte == 0) refuse(r, "this is not plain text; if it is compressed or UTF-16, unpack it or save it as UTF-8");
+        if (byte == 0)
+            refuse(r, "this is not plain text; if it is compressed or UTF-16, unpack it or save it as UTF-8");
         if (length == MAX_LINE - 1) refuse(r, "the line is longer than %d characters", MAX_LINE - 1);
         r->text[length++] = (char)byte;
     }
@@ -78,7 +79,8 @@ static void read_banner(reader *r) {
         refuse(r, "expected the banner '%%%%MatrixMarket matrix <format> <field> <symmetry>'");
     keyword(r, r->words[1], "object", (const char *[]){"matrix", NULL});
     r->format = keyword(r, r->words[2], "format", (const char *[]){"coordinate", "array", NULL});
-    r->field = keyword(r, r->words[3], "field", (const char *[]){"real", "integer", "complex", "double", "pattern", NULL});
+    r->field =
+        keyword(r, r->words[3], "field", (const char *[]){"real", "integer", "complex", "double", "pattern", NULL});
     r->symmetry = keyword(r, r->words[4], "symmetry",
                           (const char *[]){"general", "symmetric", "hermitian", "skew-symmetric", NULL});
     if (r->field == PATTERN) refuse(r, "a pattern matrix has no values to factor");
@@ -121,7 +123,8 @@ static int64_t read_size(reader *r, market_matrix *m, int64_t max_reals) {
 /* An array lists its entries by columns: (*i, *j) is the next one's place. */
 static listed read_entry(reader *r, const market_matrix *m, int64_t *i, int64_t *j) {
     const int first = r->format == COORDINATE ? 2 : 0, words = first + 1 + m->is_complex;
-    if (r->word_count != words) refuse(r, "an entry of this matrix is %d number%s on a line", words, words > 1 ? "s" : "");
+    if (r->word_count != words)
+        refuse(r, "an entry of this matrix is %d number%s on a line", words, words > 1 ? "s" : "");
     const int64_t row = first ? whole_number(r, 0, "row", 1, m->n) - 1 : *i;
     const int64_t col = first ? whole_number(r, 1, "column", 1, m->n) - 1 : *j;
     if (++*i == m->n) ++*j, *i = r->symmetry == GENERAL ? 0 : *j;

@@ -4,7 +4,7 @@
 
 double JOIN(peak_, ISA)(void) {
     enum { SUMS = REGISTERS * 3 / 4, TURNS = 200000, TRIES = 40 };
-    static volatile real input = 1e-9, output;
+    static volatile real input = 1e-9;
     double best = 0;
     for (int attempt = 0; attempt < TRIES; attempt++) {
         vec sum[SUMS];
@@ -16,7 +16,7 @@ double JOIN(peak_, ISA)(void) {
         UNROLLED_FOR (int i = 1; i < SUMS; i++) sum[0] = vec_add(sum[0], sum[i]);
         real all[LANES];
         vec_store(all, sum[0]);
-        for (int i = 0; i < LANES; i++) output += all[i];
+        for (int i = 0; i < LANES; i++) input = all[i];
         const double rate = 2e-9 * LANES * SUMS * TURNS / (seconds() - start);
         if (rate > best) best = rate;
     }

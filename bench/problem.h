@@ -22,8 +22,8 @@ typedef struct {
     const market_matrix *file;
     bool is_tchol;
     void *library, *function;
-    int64_t bytes;   /* of the operands, which lie in one block */
-    char *pristine;  /* the operands before a call */
+    int64_t bytes;        /* of the operands, which lie in one block */
+    char *pristine;       /* the operands before a call */
     int layout, n, ld, k; /* in the types that the calls take */
 } instance;
 

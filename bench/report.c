@@ -47,8 +47,10 @@ static void put_csv(const report *r, const outcome *o) {
         put_text(r->csv, r->greetings[i]->kernel);
         put_text(r->csv, cpu_name());
         fprintf(r->csv, "%s,%d,%.2e,", status_names[m->status], m->info, m->error);
-        if (m->status == TIMED) fprintf(r->csv, "%.4e,%.4g,%.4g,", m->seconds, gflops(o, i), peak_of(r, o));
-        else fputs(",,,", r->csv);
+        if (m->status == TIMED)
+            fprintf(r->csv, "%.4e,%.4g,%.4g,", m->seconds, gflops(o, i), peak_of(r, o));
+        else
+            fputs(",,,", r->csv);
         if (i == 0 && speedup(r->settings, o) > 0) fprintf(r->csv, "%.3f", speedup(r->settings, o));
         fputc('\n', r->csv);
     }
@@ -73,8 +75,10 @@ static void put_row(const report *r, const outcome *o) {
         fprintf(r->text, "%17s", "");
     }
     for (int i = 0; i < r->settings->contender_count; i++) {
-        if (o->of[i].status == TIMED) fprintf(r->text, " %9.2f", gflops(o, i));
-        else fprintf(r->text, " %9s", o->of[i].status == MISSING ? "-" : status_names[o->of[i].status]);
+        if (o->of[i].status == TIMED)
+            fprintf(r->text, " %9.2f", gflops(o, i));
+        else
+            fprintf(r->text, " %9s", o->of[i].status == MISSING ? "-" : status_names[o->of[i].status]);
     }
     if (speedup(r->settings, o) > 0) fprintf(r->text, " %7.2f", speedup(r->settings, o));
     fputc('\n', r->text);
@@ -83,8 +87,9 @@ static void put_row(const report *r, const outcome *o) {
 static void put_details(const report *r, const outcome *o) {
     const problem *p = &o->request.problem;
     fprintf(r->text, "\n%c%s of %s, n = %" PRId64 ", form %s, up to %d thread%s\n", p->precision,
-            routines[p->routine]->name, r->settings->demo ? "a Gaussian-process covariance matrix" : r->settings->matrix,
-            p->n, form_name(p), o->threads, o->threads > 1 ? "s" : "");
+            routines[p->routine]->name,
+            r->settings->demo ? "a Gaussian-process covariance matrix" : r->settings->matrix, p->n, form_name(p),
+            o->threads, o->threads > 1 ? "s" : "");
     for (int i = 0; i < r->settings->contender_count; i++) {
         const measurement *m = &o->of[i];
         fprintf(r->text, "  %-10s", r->settings->contenders[i].name);
@@ -105,15 +110,18 @@ static void put_heading(const report *r) {
     for (int i = 0; i < s->contender_count; i++)
         fprintf(r->text, "%s: %s\n", s->contenders[i].name, r->greetings[i]->kernel);
     if (is_one_matrix(s)) return;
-    fprintf(r->text, "\nGFLOP/s; the ratio is to the fastest peer.\n%-14s form      n     k thr       time  peak", "routine");
+    fprintf(r->text, "\nGFLOP/s; the ratio is to the fastest peer.\n%-14s form      n     k thr       time  peak",
+            "routine");
     for (int i = 0; i < s->contender_count; i++) fprintf(r->text, " %9.9s", s->contenders[i].name);
     fputs(s->contender_count > 1 ? "   ratio\n" : "\n", r->text);
 }
 
 report report_open(const settings *s) {
     report r = {.settings = s, .text = stdout};
-    if (s->csv && strcmp(s->csv, "-") == 0) r.csv = stdout, r.text = NULL;
-    else if (s->csv && !(r.csv = fopen(s->csv, "we"))) fail("%s: %m", s->csv);
+    if (s->csv && strcmp(s->csv, "-") == 0)
+        r.csv = stdout, r.text = NULL;
+    else if (s->csv && !(r.csv = fopen(s->csv, "we")))
+        fail("%s: %m", s->csv);
     if (r.csv)
         fputs("routine,precision,form,n,k,lda,threads,cache,library,kernel,cpu,status,info,residual,seconds,gflops,"
               "peak,ratio\n",

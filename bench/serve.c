@@ -28,7 +28,8 @@ typedef struct {
 static int find_mkl_kernel(struct dl_phdr_info *loaded, size_t size, void *kernel) {
     (void)size;
     const char *name = strstr(loaded->dlpi_name, "libmkl_");
-    const bool found = name && (!strncmp(name + 7, "avx", 3) || !strncmp(name + 7, "def", 3) || !strncmp(name + 7, "mc", 2));
+    const bool found =
+        name && (!strncmp(name + 7, "avx", 3) || !strncmp(name + 7, "def", 3) || !strncmp(name + 7, "mc", 2));
     return found && sscanf(name, "libmkl_%15[^.]", (char *)kernel) == 1;
 }
 

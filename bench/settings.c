@@ -101,10 +101,10 @@ static void fill_defaults(settings *s, bool wants_peer) {
 
 void read_settings(settings *s, int argc, char **argv) {
     static const struct option options[] = {
-        {"routine", 1, NULL, 'r'}, {"precision", 1, NULL, 'p'}, {"form", 1, NULL, 'f'},    {"sizes", 1, NULL, 'n'},
-        {"threads", 1, NULL, 't'}, {"count", 1, NULL, 'k'},     {"pad", 1, NULL, 'P'},     {"cold", 0, NULL, 'C'},
-        {"matrix", 1, NULL, 'm'},  {"demo", 0, NULL, 'D'},      {"peer", 1, NULL, 'e'},    {"library", 1, NULL, 'l'},
-        {"rounds", 1, NULL, 'R'},  {"time", 1, NULL, 'T'},      {"csv", 1, NULL, 'o'},     {"help", 0, NULL, 'h'},
+        {"routine", 1, NULL, 'r'}, {"precision", 1, NULL, 'p'}, {"form", 1, NULL, 'f'}, {"sizes", 1, NULL, 'n'},
+        {"threads", 1, NULL, 't'}, {"count", 1, NULL, 'k'},     {"pad", 1, NULL, 'P'},  {"cold", 0, NULL, 'C'},
+        {"matrix", 1, NULL, 'm'},  {"demo", 0, NULL, 'D'},      {"peer", 1, NULL, 'e'}, {"library", 1, NULL, 'l'},
+        {"rounds", 1, NULL, 'R'},  {"time", 1, NULL, 'T'},      {"csv", 1, NULL, 'o'},  {"help", 0, NULL, 'h'},
         {NULL, 0, NULL, 0}};
     const char *routine_names[32] = {NULL};
     for (int i = 0; routines[i]; i++) routine_names[i] = routines[i]->name;

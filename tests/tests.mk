@@ -1,0 +1,31 @@
+# The tests. Those in typed/ are compiled for each precision.
+
+.PHONY: test test-install
+
+TEST_CFLAGS ?= $(shell $(PKG_CONFIG) --cflags check jansson)
+TEST_LIBS ?= $(shell $(PKG_CONFIG) --libs check jansson)
+TEST_SOURCES := $(wildcard tests/*.c)
+TYPED_TEST_SOURCES := $(wildcard tests/typed/*.c)
+TEST_OBJECTS := $(call plain_objects,$(TEST_SOURCES)) $(call typed_objects,$(TYPED_TEST_SOURCES))
+$(TEST_OBJECTS): WARNINGS := -Wall -Wextra $(WERROR)
+$(TEST_OBJECTS): LANGUAGE += -Itests $(TEST_CFLAGS)
+
+# --wrap lets a test count the library's allocations, or fail them.
+$(BUILD)/tchol-test: $(TEST_OBJECTS) $(BUILD)/libtchol.a
+	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--wrap=aligned_alloc,--wrap=malloc $^ $(TEST_LIBS) $(LIBS) -o $@
+
+# The examples are built as the docs say: standard C or C++, against the shared library.
+EXAMPLES := $(patsubst docs/%,$(BUILD)/%,$(basename $(wildcard docs/examples/*.c docs/examples/*.cpp)))
+EXAMPLE_FLAGS = -pedantic -Wall -Wextra -Iinclude $(CFLAGS) $< $(LDFLAGS) -L$(BUILD) -Wl,-rpath,'$$ORIGIN/..' -ltchol -lm -o $@
+
+$(BUILD)/examples/%: docs/examples/%.c $(BUILD)/libtchol.so
+	$(call step,CC) $(CC) -std=c99 $(EXAMPLE_FLAGS)
+
+$(BUILD)/examples/%: docs/examples/%.cpp $(BUILD)/libtchol.so
+	$(call step,CXX) $(CXX) -std=c++11 $(EXAMPLE_FLAGS)
+
+test: all $(BUILD)/tchol-test $(BUILD)/tchol-bench $(EXAMPLES)
+	$(BUILD)/tchol-test
+
+test-install:
+	sh tests/install.sh

@@ -41,8 +41,7 @@ static NOINLINE int run_grid(call *c, const factorization *f) {
                           .act = act,
                           .context = f,
                           .trace = c->options->trace};
-    const double n = (double)t->n;
-    c->threads = plan_threads(c, n * n * n / 6, t->count * t->count / 4);
+    c->threads = plan_threads(c, cube(t->n) / 6, t->count * (t->count - 1) / 2);
     return (int)grid_run(&job, &c->threads);
 }
 

@@ -6,9 +6,9 @@
 #include <sys/mman.h>
 
 enum {
-    KEPT_BLOCKS = 8,         /* one for each of that many callers at once */
-    KEPT_BYTES = 64 << 20,   /* a job that needs more runs too long to notice its page faults */
-    HUGE_PAGE = 2 << 20,     /* L2 is indexed by physical address: on a huge page, packed tiles do not collide */
+    KEPT_BLOCKS = 8,       /* one for each of that many callers at once */
+    KEPT_BYTES = 64 << 20, /* a job that needs more runs too long to notice its page faults */
+    HUGE_PAGE = 2 << 20,   /* L2 is indexed by physical address: on a huge page, packed tiles do not collide */
     HUGE_FROM = HUGE_PAGE / 4
 };
 

@@ -3,7 +3,7 @@
 PRECISIONS := s d c z
 MACHINE := $(shell $(CC) -dumpmachine)
 ISAS := $(if $(filter x86_64%,$(MACHINE)),avx512 avx2) $(if $(filter aarch64%,$(MACHINE)),neon) portable
-FLAGS_avx512 := -mavx512f -mavx512dq -mavx512vl -mfma -mbmi2 -mtune=skylake-avx512
+FLAGS_avx512 := -mavx512f -mavx512dq -mavx512vl -mfma -mbmi2 -mtune=skylake-avx512 -mprefer-vector-width=512
 FLAGS_avx2 := -mavx2 -mfma -mtune=haswell
 
 NATIVE_SOURCES := $(wildcard src/kernel/native/*.c)
@@ -17,11 +17,13 @@ OBJECTS := $(foreach isa,$(ISAS),$(foreach p,$(PRECISIONS),$(NATIVE_SOURCES:%.c=
     $(call typed_objects,$(TYPED_SOURCES)) $(call plain_objects,$(PLAIN_SOURCES))
 
 OPENBLAS_CFLAGS ?= $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I openblas))
-WARNINGS := -Wall -Wextra -Wconversion
+WARNINGS := -Wall -Wextra -Wconversion $(WERROR)
 # No contraction: the kernels say where they want an FMA, so every compiler gives the same bits.
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Iinclude -Isrc $(OPENBLAS_CFLAGS) -fopenmp -ffp-contract=off -fno-math-errno
 # Vector loads of structs that were just stored field by field would stall every small call.
-TUNING := -fno-tree-vectorize -fno-tree-slp-vectorize
+# The kernels use every register: with GCC's default ordering and allocator, they spill.
+IS_CLANG := $(findstring clang,$(shell $(CC) --version))
+TUNING := -fno-tree-vectorize -fno-tree-slp-vectorize $(if $(IS_CLANG),,-fno-tree-ter -fira-algorithm=priority)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) $(TUNING) -MMD -MP
 LIBS := -fopenmp -pthread -ldl -lm
 # nodelete: OpenMP's workers outlive a dlclose.

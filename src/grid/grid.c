@@ -94,7 +94,8 @@ static bool claim_anywhere(grid *g, pe_task *t) {
     for (int64_t i = oldest; i < g->count && best_rank > oldest; i++) {
         const int64_t cursor = g->rows[i].cursor;
         const pe_task candidate = task_at(i, cursor);
-        const int64_t rank = candidate.operation == PE_POTRF ? 0 : candidate.k + (int64_t)g->rows[i].threads * LOOKAHEAD;
+        const int64_t rank =
+            candidate.operation == PE_POTRF ? 0 : candidate.k + (int64_t)g->rows[i].threads * LOOKAHEAD;
         if (rank < best_rank && is_ready(g, &candidate)) best_row = i, best_cursor = cursor, best_rank = rank;
     }
     return best_row >= 0 && claim(g, best_row, best_cursor, t);

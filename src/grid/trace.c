@@ -57,7 +57,8 @@ static void put_record(FILE *file, const trace_log *log, const record *r) {
     const int64_t duration = r->end - r->begin;
     put_event(file, log, "X", names[r->task.operation], log->thread, r->begin);
     fprintf(file, ",\"dur\":%" PRId64 ".%03" PRId64 ",\"cat\":\"pe\"", duration / 1000, duration % 1000);
-    fprintf(file, ",\"args\":{\"step\":%" PRId64 ",\"pe\":[%" PRId64 ",%" PRId64 "]}}", r->task.k, r->task.i, r->task.j);
+    fprintf(file, ",\"args\":{\"step\":%" PRId64 ",\"pe\":[%" PRId64 ",%" PRId64 "]}}", r->task.k, r->task.i,
+            r->task.j);
     put_message(file, log, "row", &r->row, r);
     put_message(file, log, "column", &r->column, r);
 }

@@ -18,7 +18,6 @@ typedef struct {
     /* How to cut a matrix when the caller names no Nt. */
     int64_t strip;     /* tiles whose sides are multiples of this need no padding */
     int64_t tile_step; /* and multiples of this fill every register block */
-    int64_t one_tile;  /* up to this order, a matrix is one tile */
     int64_t max_tile;
 
     /* The size of a tile's packed copy: a multiple of CACHE_LINE, as its address must be. */

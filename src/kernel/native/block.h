@@ -41,8 +41,8 @@ typedef struct {
 
 INLINE padded pad(const view *a, real *packed) {
     const int64_t top = padding(a->rows), left = padding(a->cols);
-    return (padded){entry(a, -top, -left), packed, a->ld, strip_stride(a->cols), top, left, top + a->rows,
-                    left + a->cols};
+    return (padded){entry(a, -top, -left), packed,        a->ld, strip_stride(a->cols), top, left,
+                    top + a->rows,         left + a->cols};
 }
 
 INLINE scalar *data_at(const padded *a, bool transposed, int64_t i, int64_t j) {
@@ -92,7 +92,11 @@ INLINE void multiply(int m, block sum, const real *a, int64_t stride, const real
         }
         UNROLLED_FOR (int q = 0; q < COLS; q++) sum[0][q] = svec_add(sum[0][q], odd[0][q]);
     }
-#pragma GCC unroll 2
+#if IS_COMPLEX
+#pragma GCC unroll 1
+#else
+#pragma GCC unroll 4
+#endif
     for (; depth > 0; depth--, a += SVEC_REALS, b += SVEC_REALS) multiply_column(m, sum, a, stride, b);
 }
 
@@ -114,9 +118,12 @@ INLINE void load_strip(svec x[COLS], const scalar *from, int64_t ld, bool transp
     if (!transposed) {
         UNROLLED_FOR (int q = 0; q < COLS; q++, from += ld) {
             from = opaque(from);
-            if (!w) x[q] = svec_load(from);
-            else if (q < w->left || q >= w->right) x[q] = svec_zero();
-            else x[q] = svec_load_range(from, max(w->top, q + w->diagonal), LANES);
+            if (!w)
+                x[q] = svec_load(from);
+            else if (q < w->left || q >= w->right)
+                x[q] = svec_zero();
+            else
+                x[q] = svec_load_range(from, max(w->top, q + w->diagonal), LANES);
         }
         return;
     }
@@ -137,8 +144,10 @@ INLINE void store_strip(const svec x[COLS], scalar *to, int64_t ld, bool transpo
     if (!transposed) {
         UNROLLED_FOR (int q = 0; q < COLS; q++, to += ld) {
             to = opaque(to);
-            if (!w) svec_store(to, x[q]);
-            else if (q >= w->left && q < w->right) svec_store_range(to, max(w->top, q + w->diagonal), LANES, x[q]);
+            if (!w)
+                svec_store(to, x[q]);
+            else if (q >= w->left && q < w->right)
+                svec_store_range(to, max(w->top, q + w->diagonal), LANES, x[q]);
         }
         return;
     }

@@ -61,8 +61,8 @@ INLINE int factor_block(const padded *tile, bool transposed, int64_t j, int firs
         svec_store_packed(ratios + q * SVEC_REALS, ratio);
         svec_store_packed(packed + q * SVEC_REALS, x[q]); /* loads broadcast more cheaply than shuffles */
         const real *column = opaque(packed + q * SVEC_REALS + lane);
-        UNROLLED_FOR (int r = q + 1; r < COLS; r++)
-            x[r] = svec_subtract_product(x[r], ratio, svec_splat_packed(column + r));
+        UNROLLED_FOR (int r = 0; r < COLS; r++)
+            if (r > q) x[r] = svec_subtract_product(x[r], ratio, svec_splat_packed(column + r));
     }
 
     vec roots = vec_sqrt(pivots);
@@ -92,9 +92,10 @@ INLINE void solve_block(int m, const padded *a, const padded *l, bool transposed
         if (w && q < w->left) continue;
         svec pivot_column[STRIPS];
         UNROLLED_FOR (int s = 0; s < m; s++) pivot_column[s] = c[s][q];
-        if (w && q < COLS - 1 && UNLIKELY(*lifted_flag(l))) /* a lifted pivot's own ratio is 1 / LIFT */
+        if (w && q < COLS - 1 && UNLIKELY(*lifted_flag(l) != 0)) /* a lifted pivot's own ratio is 1 / LIFT */
             pivot_column[0] = svec_divide(c[0][q], vec_splat(ratios[q * SVEC_REALS + q]));
-        UNROLLED_FOR (int64_t r = q + 1; r < COLS; r++) {
+        UNROLLED_FOR (int64_t r = 0; r < COLS; r++) {
+            if (r <= q) continue; /* clang keeps the block in registers only if the bounds are constant */
             const svec ratio = svec_splat_packed(ratios + q * SVEC_REALS + r);
             UNROLLED_FOR (int s = 0; s < m; s++) c[s][r] = svec_subtract_product(c[s][r], pivot_column[s], ratio);
         }
@@ -114,8 +115,12 @@ INLINE int solve_next(const padded *tile, const padded *factor, bool transposed,
     const int m = next_strips((a.rows - i) / LANES);
     if (cold && transposed) prefetch_runs(data_at(&a, true, i, j), a.ld, m * LANES, COLS);
     if (cold && !transposed) prefetch_runs(data_at(&a, false, i, j), a.ld, COLS, STRIPS * LANES);
-    UNROLLED_FOR (int strips = 1; strips <= STRIPS; strips++)
-        if (m == strips) solve_block(strips, &a, &l, transposed, i, j, NULL);
+    if (m == STRIPS)
+        solve_block(STRIPS, &a, &l, transposed, i, j, NULL);
+    else if (m == 2 && STRIPS > 2)
+        solve_block(2, &a, &l, transposed, i, j, NULL);
+    else
+        solve_block(1, &a, &l, transposed, i, j, NULL);
     return m;
 }
 
@@ -130,13 +135,15 @@ static NOINLINE int solve_transposed(const padded *a, const padded *l, int64_t i
 static NOINLINE void solve_ragged(const padded *tile, const padded *factor, bool transposed, int64_t i, int64_t j) {
     const padded a = *tile, l = *factor;
     const window w = {a.top - i, max(a.left - j, 0), COLS, NO_DIAGONAL};
-    if (transposed) solve_block(1, &a, &l, true, i, j, &w);
-    else solve_block(1, &a, &l, false, i, j, &w);
+    if (transposed)
+        solve_block(1, &a, &l, true, i, j, &w);
+    else
+        solve_block(1, &a, &l, false, i, j, &w);
 }
 
 /* Solves columns j .. j + COLS of a, from row i down. */
 INLINE void solve_columns(const padded *a, const padded *l, bool transposed, int64_t i, int64_t j, bool cold) {
-    for (; i < a->rows && (i < a->top || j < a->left || UNLIKELY(*lifted_flag(l))); i += LANES)
+    for (; i < a->rows && (i < a->top || j < a->left || UNLIKELY(*lifted_flag(l) != 0)); i += LANES)
         solve_ragged(a, l, transposed, i, j);
     while (i < a->rows) i += (int64_t)LANES * (transposed ? solve_transposed : solve_direct)(a, l, i, j, cold);
 }
@@ -163,6 +170,5 @@ int64_t NATIVE(_potrf)(const message *m) {
 
 void NATIVE(_trsm)(const message *m, const message *diagonal) {
     const padded a = pad(&m->tile, m->packed), l = pad(&diagonal->tile, diagonal->packed);
-    for (int64_t j = a.left & -COLS; j < a.cols; j += COLS)
-        solve_columns(&a, &l, m->tile.transposed, 0, j, true);
+    for (int64_t j = a.left & -COLS; j < a.cols; j += COLS) solve_columns(&a, &l, m->tile.transposed, 0, j, true);
 }

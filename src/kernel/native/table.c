@@ -10,8 +10,9 @@ const kernels NATIVE() = {
     .id = ISA_ID,
     .strip = LANES,
     .tile_step = STRIPS * LANES,
-    .one_tile = 200,
-    .max_tile = sizeof(scalar) == 4 ? 288 : sizeof(scalar) == 8 ? 240 : 144,
+    .max_tile = sizeof(scalar) == 4   ? 288
+                : sizeof(scalar) == 8 ? 192
+                                      : 144, /* about 300 KiB, to stay in L2 */
     .packed_bytes = packed_bytes,
     .tiny = TINY,
     .potrf_tiny = NATIVE(_potrf_tiny),

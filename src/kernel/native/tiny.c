@@ -1,14 +1,8 @@
-/* potrf for a matrix so small that filling vectors costs more than it saves.
- *
- * The matrix is the bottom right corner of a TINY x TINY one, so one unrolled body serves every
- * order: it skips the first columns. */
+/* potrf for a matrix so small that filling vectors costs more than it saves: scalars, unrolled for
+ * each order. */
 #include "kernel/native/native.h"
 
 #include <math.h>
-
-#ifndef __clang__ /* GCC cannot tell that the three loops skip the same columns */
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
 
 typedef struct {
     real part[PARTS];
@@ -38,39 +32,54 @@ INLINE number scale(number a, real factor) {
     return a;
 }
 
-bool NATIVE(_potrf_tiny)(const view *a) {
-    const int64_t first = TINY - a->rows, down = PARTS * (a->transposed ? a->ld : 1), along = PARTS * (a->ld + 1);
+INLINE bool factor(int n, const view *a) {
+    const int64_t down = PARTS * (a->transposed ? a->ld : 1), along = PARTS * (a->ld + 1);
     number x[TINY][TINY]; /* x[j][i] is entry (i, j) */
     real *diagonal = (real *)a->data;
-    UNROLLED_FOR (int j = 0; j < TINY; j++) {
-        if (j < first) continue;
+    UNROLLED_FOR (int j = 0; j < n; j++, diagonal += along) {
         const real *from = diagonal;
-        UNROLLED_FOR (int i = j; i < TINY; i++, from = opaque(from + down))
+        UNROLLED_FOR (int i = j; i < n; i++, from = opaque(from + down))
             UNROLLED_FOR (int p = 0; p < PARTS; p++) x[j][i].part[p] = from[p];
-        diagonal += along;
     }
-    UNROLLED_FOR (int k = 0; k < TINY; k++) { /* as L D L', which keeps square roots off the chain of pivots */
-        if (k < first) continue;
+    UNROLLED_FOR (int k = 0; k < n; k++) { /* as L D L', which keeps square roots off the chain of pivots */
         const real pivot = x[k][k].part[RE];
         if (UNLIKELY(!is_normal_pivot(pivot) || pivot > 1 / REAL_MIN)) return false;
         const real inverse = 1 / pivot;
-        UNROLLED_FOR (int j = k + 1; j < TINY; j++) {
+        UNROLLED_FOR (int j = k + 1; j < n; j++) {
             const number ratio = scale(x[k][j], inverse);
-            UNROLLED_FOR (int i = j; i < TINY; i++) x[j][i] = subtract_product(x[j][i], x[k][i], ratio);
+            UNROLLED_FOR (int i = j; i < n; i++) x[j][i] = subtract_product(x[j][i], x[k][i], ratio);
         }
     }
-    diagonal = (real *)a->data;
-    UNROLLED_FOR (int j = 0; j < TINY; j++) {
-        if (j < first) continue;
+    diagonal = opaque(a->data);
+    UNROLLED_FOR (int j = 0; j < n; j++, diagonal += along) {
         const real root = _Generic(root, float : sqrtf, double : sqrt)(x[j][j].part[RE]), inverse = 1 / root;
         real *to = diagonal;
         to[IM] = 0;
         to[RE] = root;
-        UNROLLED_FOR (int i = j + 1; i < TINY; i++) {
+        UNROLLED_FOR (int i = j + 1; i < n; i++) {
             to = opaque(to + down);
             UNROLLED_FOR (int p = 0; p < PARTS; p++) to[p] = x[j][i].part[p] * inverse;
         }
-        diagonal += along;
     }
     return true;
+}
+
+bool NATIVE(_potrf_tiny)(const view *a) {
+    switch (a->rows) {
+    case 1: return factor(1, a);
+    case 2: return factor(2, a);
+    case 3: return factor(3, a);
+    case 4: return factor(4, a);
+    case 5: return factor(5, a);
+    case 6: return factor(6, a);
+#if !IS_COMPLEX
+    case 7: return factor(7, a);
+    case 8: return factor(8, a);
+    case 9: return factor(9, a);
+    case 10: return factor(10, a);
+    case 11: return factor(11, a);
+    case 12: return factor(12, a);
+#endif
+    default: return false;
+    }
 }

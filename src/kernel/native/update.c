@@ -4,6 +4,8 @@
  * conj(B A'), with the operands exchanged. Below, C is always column-major. */
 #include "kernel/native/native.h"
 
+#include <stdalign.h>
+
 typedef struct {
     padded c, a, b;
     int64_t depth;
@@ -12,13 +14,16 @@ typedef struct {
 } product;
 
 /* The block's share of C, where that is ragged or crosses the diagonal. */
-static NOINLINE void subtract_edge(const product *p, int m, block sum, int64_t i, int64_t j) {
-    for (int s = 0; s < m; s++, i += LANES)
+static NOINLINE void subtract_edge(const product *p, int m, const real *sums, int64_t i, int64_t j) {
+    for (int64_t s = 0; s < m; s++, i += LANES)
         for (int64_t q = max(p->c.left - j, 0); q < COLS; q++) {
             scalar *to = data_at(&p->c, false, i, j + q);
             const int64_t low = max(p->c.top, j + q + p->lowest) - i, high = j + q + p->highest + 1 - i;
-            if (low <= 0 && high >= LANES) svec_store(to, svec_sub(svec_load(to), sum[s][q]));
-            else svec_store_range(to, low, high, svec_sub(svec_load_range(to, low, high), sum[s][q]));
+            const svec sum = svec_load_packed(sums + (s * COLS + q) * SVEC_REALS);
+            if (low <= 0 && high >= LANES)
+                svec_store(to, svec_sub(svec_load(to), sum));
+            else
+                svec_store_range(to, low, high, svec_sub(svec_load_range(to, low, high), sum));
         }
 }
 
@@ -33,11 +38,13 @@ INLINE void update_block(int m, const product *p, int64_t i, int64_t j) {
         UNROLLED_FOR (int s = 0; s < m; s++)
             UNROLLED_FOR (int q = 0; q < COLS; q++) sum[s][q] = svec_conj(sum[s][q]);
 
-    if (i < p->c.top || j < p->c.left || i - (j + COLS - 1) < p->lowest || i + (int64_t)m * LANES - 1 - j > p->highest) {
-        block spilled; /* a copy, so that `sum` can stay in registers */
-        UNROLLED_FOR (int s = 0; s < m; s++)
-            UNROLLED_FOR (int q = 0; q < COLS; q++) spilled[s][q] = sum[s][q];
-        subtract_edge(p, m, spilled, i, j);
+    if (i < p->c.top || j < p->c.left || i - (j + COLS - 1) < p->lowest ||
+        i + (int64_t)m * LANES - 1 - j > p->highest) {
+        alignas(CACHE_LINE) real sums[STRIPS * COLS * SVEC_REALS];
+        UNROLLED_FOR (int64_t s = 0; s < m; s++)
+            UNROLLED_FOR (int64_t q = 0; q < COLS; q++)
+                svec_store_packed(opaque(sums + (s * COLS + q) * SVEC_REALS), sum[s][q]);
+        subtract_edge(p, m, sums, i, j);
         return;
     }
     UNROLLED_FOR (int q = 0; q < COLS; q++, to += ld) {
@@ -45,6 +52,15 @@ INLINE void update_block(int m, const product *p, int64_t i, int64_t j) {
         UNROLLED_FOR (int64_t s = 0; s < m; s++)
             svec_store(to + s * LANES, svec_sub(svec_load(to + s * LANES), sum[s][q]));
     }
+}
+
+static NOINLINE void update_strips(int m, const product *p, int64_t i, int64_t j) {
+    if (m == STRIPS)
+        update_block(STRIPS, p, i, j);
+    else if (m == 2 && STRIPS > 2)
+        update_block(2, p, i, j);
+    else
+        update_block(1, p, i, j);
 }
 
 /* COLS rows of B stay in L1 while the strips of A stream past them from L2. */
@@ -62,8 +78,7 @@ static void update(const view *c, const message *a, const message *b, bool trian
         const int64_t end = min(p.c.rows, ((j + p.highest) | (LANES - 1)) + 1);
         for (int64_t i = max(0, j + p.lowest) & -LANES; i < end;) {
             const int m = next_strips((end - i) / LANES);
-            UNROLLED_FOR (int strips = 1; strips <= STRIPS; strips++)
-                if (m == strips) update_block(strips, &p, i, j);
+            update_strips(m, &p, i, j);
             i += (int64_t)m * LANES;
         }
     }

@@ -76,7 +76,6 @@ static void gemm(const view *c, const message *a, const message *b) {
 const kernels TYPED(openblas) = {.id = TCHOL_KERNELS_OPENBLAS,
                                  .strip = 1,
                                  .tile_step = 48,
-                                 .one_tile = 256,
                                  .max_tile = 384,
                                  .packed_bytes = packed_bytes,
                                  .potrf = potrf,

@@ -1,0 +1,50 @@
+/* What all tests share. They run in one process, so that threads are OpenMP's own and not those of
+ * a forked child. CK_RUN_SUITE, CK_RUN_CASE and CK_EXCLUDE_TAGS choose among them. */
+#pragma once
+
+#include "base/common.h"
+#include "tchol.h"
+
+#include <check.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+
+/* Adds a test; call it from a constructor. With `each_kernel_set` it runs once for each that this
+ * machine has. Tags: `threads` (worth a race detector), `slow`, `process` (forks or runs programs),
+ * `mappings` (unmapped memory near the matrix), `stack` (a small one). */
+void add_test(const char *suite, const TTest *test, const char *tags, bool each_kernel_set);
+#define REGISTER __attribute__((constructor)) static void register_tests(void)
+
+/* Seeded anew for each test. */
+double uniform(void); /* in (-1, 1) */
+int random_int(int low, int high);
+
+/* Counts the library's allocations; all fail while `allocations_fail` is set. */
+extern _Atomic int allocations;
+extern _Atomic int64_t allocated_bytes;
+extern _Atomic bool allocations_fail;
+
+/* Everything written to stderr in between. The text lasts until the next capture. */
+void capture_stderr(void);
+const char *captured_stderr(void);
+/* Between these, tchol is verbose. Returns the number after `key` in its last line. */
+void watch_verbose(void);
+long verbose_value(const char *key);
+
+/* A path in a folder that is removed at exit, with these contents unless they are NULL. */
+const char *scratch_file(const char *name, const char *contents);
+
+/* Runs a shell command, in which $BUILD is the build folder. Returns its status and all it printed. */
+typedef struct {
+    int status;
+    char output[1 << 15];
+} command_result;
+const command_result *run_command(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void assert_contains(const char *text, const char *part);
+
+/* Runs body in a forked child, and asserts that it returned true within a minute. */
+void assert_in_child(bool (*body)(void));
+int thread_count(void);

@@ -1,0 +1,26 @@
+/* The programs in docs/examples print what the docs say. */
+#include "harness.h"
+
+static void assert_prints(const char *example, const char *expected) {
+    const command_result *r = run_command("\"$BUILD/examples/%s\"", example);
+    assert_contains(r->output, expected);
+    ck_assert_int_eq(r->status, 0);
+}
+
+START_TEST(examples_run) {
+    assert_prints("factor", "   2\n   6   1\n  -8   5   3\n");
+    assert_prints("hermitian", "U = (2,0) (1,-1); (2,0)\nthen: the matrix is not positive definite (minor 2)\n");
+}
+END_TEST
+
+START_TEST(only_public_names_are_exported) {
+    const char *others = "| awk 'NF == 3 && $3 !~ /^tchol_/'";
+    ck_assert_str_eq(run_command("nm -D --defined-only \"$BUILD/libtchol.so\" %s", others)->output, "");
+    ck_assert_str_eq(run_command("nm -g --defined-only \"$BUILD/libtchol.a\" %s", others)->output, "");
+}
+END_TEST
+
+REGISTER {
+    add_test("examples", examples_run, "process", false);
+    add_test("examples", only_public_names_are_exported, "process", false);
+}

@@ -1,0 +1,138 @@
+/* What potrf may touch, and what it may allocate. */
+#include "matrix.h"
+
+#include <pthread.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static char *reserve(size_t bytes) {
+    char *region = mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    ck_assert_ptr_ne(region, MAP_FAILED);
+    return region;
+}
+
+static void allow(const void *from, size_t bytes, int access) {
+    const size_t lead = (uintptr_t)from % getpagesize();
+    ck_assert_int_eq(mprotect((char *)from - lead, lead + bytes, access), 0);
+}
+
+static void assert_all_ones(const matrix *a) {
+    fill_min(a, 1);
+    ck_assert_int_eq(potrf(a), 0);
+    ck_assert(is_all(a, a->rows, 1));
+}
+
+START_TEST(offsets_past_32_bits) {
+    const int64_t lds[] = {(INT64_C(1) << 30) + 8, (INT64_C(1) << 32) + 8};
+    for (int trial = 0; trial < 4 * FORMS; trial++) {
+        const int64_t n = trial & 4 ? 3 : 20, ld = lds[trial / 8];
+        const size_t bytes = n * ld * sizeof(scalar);
+        const matrix a = {forms[trial % FORMS].layout, forms[trial % FORMS].uplo, n, n, ld, (scalar *)reserve(bytes)};
+        for (int64_t j = 0; j < n; j++) allow(a.data + j * ld, n * sizeof(scalar), PROT_READ | PROT_WRITE);
+        tchol_set_tile(trial % 3 ? 0 : 2);
+        assert_all_ones(&a);
+        munmap(a.data, bytes);
+    }
+}
+END_TEST
+
+START_TEST(between_guard_pages) {
+    const size_t page = getpagesize(), room = 32 * page;
+    char *region = reserve(room + 2 * page);
+    allow(region + page, room, PROT_READ | PROT_WRITE);
+    for (int n = 1; n <= 41; n++)
+        for (int trial = 0; trial < 2 * FORMS; trial++) {
+            char *at = region + page + (trial < FORMS ? 0 : room - sizeof(scalar) * n * n);
+            tchol_set_tile(n % 2 ? 0 : 11);
+            assert_all_ones(&(matrix){forms[trial % FORMS].layout, forms[trial % FORMS].uplo, n, n, n, (scalar *)at});
+        }
+    munmap(region, room + 2 * page);
+}
+END_TEST
+
+/* The other triangle is not even rewritten. Each column's diagonal entry starts a page, or for an
+ * upper triangle ends one, and the page on its other side is read-only. */
+START_TEST(other_triangle_is_read_only) {
+    const int64_t page = getpagesize(), n = 45, ld = 2 * page / (int64_t)sizeof(scalar) - 1;
+    for (int trial = 0; trial < 4; trial++) {
+        const bool upper = trial % 2;
+        char *region = reserve(2 * page * (n + 1));
+        allow(region, 2 * page * (n + 1), PROT_READ);
+        for (int64_t j = 0; j < n; j++) allow(region + page + 2 * page * j, page, PROT_READ | PROT_WRITE);
+        scalar *first = upper ? (scalar *)(region + 2 * page) - 1 : (scalar *)(region + page);
+        tchol_set_tile(trial < 2 ? 0 : 19);
+        assert_all_ones(&(matrix){TCHOL_COL_MAJOR, upper ? 'U' : 'L', n, n, ld, first});
+        munmap(region, 2 * page * (n + 1));
+    }
+}
+END_TEST
+
+/* Only the first tile is mapped, so any work past a bad first pivot would fault. */
+START_TEST(bad_first_pivot_returns_at_once) {
+    const int64_t n = 8000;
+    const size_t bytes = n * n * sizeof(scalar);
+    scalar *a = (scalar *)reserve(bytes);
+    for (int64_t j = 0; j < 400; j++) allow(a + j * n, 400 * sizeof(scalar), PROT_READ | PROT_WRITE);
+    tchol_set_num_threads(4);
+    tchol_release();
+    allocated_bytes = 0;
+    ck_assert_int_eq(PUBLIC(potrf)(TCHOL_COL_MAJOR, 'L', n, a, n), 1);
+    ck_assert_int_lt(allocated_bytes, bytes / 10);
+    munmap(a, bytes);
+}
+END_TEST
+
+START_TEST(failed_allocation_leaves_the_matrix) {
+    const bool needs_workspace = tchol_get_kernels() != TCHOL_KERNELS_OPENBLAS;
+    for (int tile = 0; tile <= 400; tile += 200) {
+        const matrix a = min_matrix(forms[tile / 200], 300, 1), l = copy_of(&a);
+        tchol_set_tile(tile);
+        tchol_release();
+        allocations_fail = true;
+        const int result = potrf(&l);
+        allocations_fail = false;
+        ck_assert_int_eq(result, needs_workspace ? TCHOL_ERR_MEMORY : 0);
+        ck_assert(needs_workspace ? same_bits(&a, &l) : is_all(&l, l.rows, 1));
+        free(a.data), free(l.data);
+    }
+}
+END_TEST
+
+/* Returns NULL if all went well. */
+static void *factor_small_ones(void *kernels) {
+    static scalar data[64 * 64];
+    tchol_set_kernels(*(tchol_kernels *)kernels);
+    tchol_set_num_threads(8);
+    const int threads = thread_count(), allocated = allocations;
+    for (int trial = 0; trial < 128; trial++) {
+        const int n = trial < 64 ? trial + 1 : 64;
+        tchol_set_tile(trial < 64 ? 0 : trial - 63);
+        const matrix a = {TCHOL_COL_MAJOR, trial % 2 ? 'L' : 'U', n, n, n, data};
+        fill_min(&a, 1);
+        if (potrf(&a) != 0 || !is_all(&a, n, 1)) return "a wrong result";
+    }
+    return allocations != allocated ? "it allocated" : thread_count() > threads ? "it started a thread" : NULL;
+}
+
+START_TEST(small_calls_need_only_a_small_stack) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, 128 << 10);
+    pthread_t thread;
+    tchol_kernels kernels = tchol_get_kernels();
+    tchol_release();
+    ck_assert_int_eq(pthread_create(&thread, &attributes, factor_small_ones, &kernels), 0);
+    void *problem;
+    pthread_join(thread, &problem);
+    ck_assert_pstr_eq(problem, NULL);
+}
+END_TEST
+
+REGISTER {
+    add_test(SUITE("memory"), offsets_past_32_bits, "mappings", true);
+    add_test(SUITE("memory"), between_guard_pages, "mappings", true);
+    add_test(SUITE("memory"), other_triangle_is_read_only, "", true);
+    add_test(SUITE("memory"), bad_first_pivot_returns_at_once, "slow", true);
+    add_test(SUITE("memory"), failed_allocation_leaves_the_matrix, "", true);
+    add_test(SUITE("memory"), small_calls_need_only_a_small_stack, "stack", true);
+}
