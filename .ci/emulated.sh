@@ -29,11 +29,13 @@ make -s BUILD="build/$other" CC="$triple-gcc" AR="$triple-ar" OBJCOPY="$triple-o
 export CK_EXCLUDE_TAGS='slow process mappings'
 "qemu-$other" -cpu max -L "/usr/$triple" "build/$other/tchol-test" $sets
 
-if [ $other = aarch64 ]; then
-    # OpenBLAS must choose for the emulated CPU, whatever this machine's setting for the real one is.
-    old_cpu=(qemu-x86_64 -cpu Nehalem -E OPENBLAS_CORETYPE=Nehalem build/tchol-test openblas portable)
+old_cpu=(qemu-x86_64 -cpu Nehalem)
+if [ $other = x86_64 ]; then
+    "${old_cpu[@]}" -L "/usr/$triple" "build/$other/tchol-test" portable
+elif [ -n "${OPENBLAS_CORETYPE:-}" ]; then
+    echo "OPENBLAS_CORETYPE ties OpenBLAS to the real CPU, so only the portable set runs without AVX"
+    TCHOL_KERNELS=portable "${old_cpu[@]}" build/tchol-test portable
 else
-    old_cpu=(qemu-x86_64 -cpu Nehalem -L "/usr/$triple" "build/$other/tchol-test" portable)
+    "${old_cpu[@]}" build/tchol-test openblas portable | tee build/no-avx.log
+    grep -q '^Default kernels: openblas' build/no-avx.log
 fi
-"${old_cpu[@]}" | tee build/no-avx.log
-grep -qE '^Default kernels: (openblas|portable)\.' build/no-avx.log

@@ -76,8 +76,10 @@ static void read_names(list *l, const char *option, char *text, const char *cons
 
 static contender read_contender(char *text) {
     const size_t length = strcspn(text, "=,");
-    char *name = strndup(text, length);
-    return text[length] == '=' ? (contender){name, text + length + 1} : (contender){basename(name), text};
+    contender c = {.library = text[length] == '=' ? text + length + 1 : text};
+    const char *slash = text[length] == '=' ? NULL : memrchr(text, '/', length), *name = slash ? slash + 1 : text;
+    snprintf(c.name, sizeof c.name, "%.*s", (int)(text + length - name), name);
+    return c;
 }
 
 static const char *library_beside_program(void) {

@@ -11,7 +11,8 @@ typedef struct {
 } list;
 
 typedef struct {
-    const char *name, *library;
+    char name[64];
+    const char *library;
 } contender;
 
 enum { FORM_UPPER = 1, FORM_ROW_MAJOR = 2 }; /* bits of a form's index */

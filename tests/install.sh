@@ -2,6 +2,7 @@
 # Installs from the tarball and from a git clone, and builds a program against each from outside
 # the tree: with pkg-config and with CMake, shared and static.
 set -eu
+unset MAKEFLAGS MAKELEVEL
 
 project=$PWD
 work=$(mktemp -d)

@@ -22,8 +22,7 @@ int team_default_size(void) { return omp_get_max_threads(); }
 
 static void *run_region(void *argument) {
     team *t = argument;
-    const int wanted = t->size;
-#pragma omp parallel num_threads(wanted)
+#pragma omp parallel num_threads(t->size)
     {
         const int id = omp_get_thread_num();
         if (id == 0) {

@@ -121,9 +121,8 @@ START_TEST(small_calls_need_only_a_small_stack) {
     pthread_t thread;
     tchol_kernels kernels = tchol_get_kernels();
     tchol_release();
-    ck_assert_int_eq(pthread_create(&thread, &attributes, factor_small_ones, &kernels), 0);
-    void *problem;
-    pthread_join(thread, &problem);
+    void *problem = "no thread";
+    if (pthread_create(&thread, &attributes, factor_small_ones, &kernels) == 0) pthread_join(thread, &problem);
     ck_assert_pstr_eq(problem, NULL);
 }
 END_TEST
