@@ -64,9 +64,9 @@ static outcome compare(session *s, const request *r) {
     return o;
 }
 
-/* Each worker holds its operands twice, and a library may copy them again. */
+/* Each worker holds up to four matrices. */
 static int64_t max_reals(const settings *s) {
-    return memory_bytes() / (int64_t)sizeof(double) / 3 / s->contender_count;
+    return memory_bytes() / (int64_t)sizeof(double) / 4 / s->contender_count;
 }
 
 static void load_file(session *s) {
@@ -95,7 +95,7 @@ static request request_at(const settings *s, int64_t index) {
     p.routine = (int)pick(&s->routines, &index);
     p.ld = p.n + s->pad;
     p.k = s->k ? s->k : p.n;
-    if (p.n * p.ld * scalar_bytes(p.precision) / (int64_t)sizeof(double) > max_reals(s))
+    if ((p.n + p.k) * p.ld * scalar_bytes(p.precision) / (int64_t)sizeof(double) > max_reals(s))
         fail("order %" PRId64 " is too large for this machine's memory", p.n);
     return (request){p, s->budget, s->cold};
 }

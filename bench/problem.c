@@ -6,8 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const routine potrf_routine;
-const routine *const routines[] = {&potrf_routine, NULL};
+extern const routine pstrf_routine, potri_routine, potrs_routine, posv_routine, mixed_routine, whiten_routine, correlate_routine,
+    pocon_routine, logdet_routine;
+const routine *const routines[] = {&potrf_routine, &pstrf_routine, &potri_routine, &potrs_routine, &posv_routine, &mixed_routine,
+    &whiten_routine, &correlate_routine, &pocon_routine, &logdet_routine, NULL};
 
 double problem_flops(const problem *p) {
     return routines[p->routine]->flops((double)p->n, (double)p->k) * (is_complex(p->precision) ? 4 : 1);
@@ -36,6 +38,30 @@ int64_t triangle_bytes(const instance *t) { return t->p.n * t->p.ld * scalar_byt
 dense triangle_at(const instance *t, char *address) {
     const problem *p = &t->p;
     return (dense){address, p->precision, p->n, p->n, p->ld, p->row_major == (p->uplo == 'L'), p->uplo == 'U'};
+}
+
+dense columns_at(const instance *t, char *address) {
+    const problem *p = &t->p;
+    return (dense){address, p->precision, p->n, p->k, p->row_major ? p->k : p->ld, p->row_major, false};
+}
+
+int64_t columns_bytes(const instance *t) { return t->p.ld * t->p.k * scalar_bytes(t->p.precision); }
+
+void fill_columns(const dense *b) {
+    uint64_t state = 3;
+    for (int64_t j = 0; j < b->cols; j++)
+        for (int64_t i = 0; i < b->rows; i++) {
+            const double re = uniform(&state);
+            set(b, i, j, re + I * uniform(&state));
+        }
+}
+
+bool prepare_factor(instance *t) {
+    instance factoring = *t;
+    const size_t bytes = (size_t)triangle_bytes(t);
+    const bool found = potrf_routine.prepare(&factoring);
+    t->fixed = resize(factoring.pristine, 2 * (int64_t)bytes);
+    return found && potrf_routine.run(&factoring, memcpy(fixed_factor(t), t->fixed, bytes)) == 0;
 }
 
 /* Its eigenvalues lie between 0.3 and 4 times sqrt(n), so a wrong update shows in the residual. */
@@ -86,4 +112,10 @@ double factor_error(const dense *a, const dense *l) {
     apply(l, LOWER_ADJOINT, y);
     apply(l, LOWER, y);
     return relative_gap(x, y, a->rows, norm(a, HERMITIAN));
+}
+
+const void *constant(const instance *t, int sign) {
+    static const float singles[2][2] = {{1}, {-1}};
+    static const double doubles[2][2] = {{1}, {-1}};
+    return is_single(t->p.precision) ? (const void *)singles[sign < 0] : doubles[sign < 0];
 }

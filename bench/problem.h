@@ -24,6 +24,7 @@ typedef struct {
     void *library, *function;
     int64_t bytes;        /* of the operands, which lie in one block */
     char *pristine;       /* the operands before a call */
+    char *fixed;          /* inputs that no call changes */
     int layout, n, ld, k; /* in the types that the calls take */
 } instance;
 
@@ -38,6 +39,7 @@ typedef struct {
 } routine;
 
 extern const routine *const routines[]; /* ends with NULL */
+extern const routine potrf_routine;
 
 double problem_flops(const problem *p);
 
@@ -50,6 +52,15 @@ void allocate_operands(instance *t, int64_t bytes);
 int64_t triangle_bytes(const instance *t);
 /* The n x n matrix at that address, whose lower triangle is the problem's triangle. */
 dense triangle_at(const instance *t, char *address);
+/* The n x k matrix at that address. */
+dense columns_at(const instance *t, char *address);
+int64_t columns_bytes(const instance *t);
+void fill_columns(const dense *b);
+/* Sets `fixed` to A and then its factor, by the library's own potrf. False if that fails. */
+bool prepare_factor(instance *t);
+INLINE char *fixed_factor(const instance *t) { return t->fixed + t->p.n * t->p.ld * scalar_bytes(t->p.precision); }
+/* The address of 1 or -1, as a real or complex number of the problem's precision. */
+const void *constant(const instance *t, int sign);
 /* Fills a triangle from the problem's source. */
 void fill_matrix(const instance *t, const dense *a, uint64_t seed);
 /* |x - y| / scale, for n entries. Frees both. */

@@ -1,5 +1,9 @@
-/* The routines that factor a matrix. */
+/* The routines that factor or invert a matrix. */
 #include "problem.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 static double third_of_cube(double n, double k) { return (void)k, n * n * n / 3; }
 
@@ -27,3 +31,68 @@ static double potrf_error(const instance *t, char *operands, int info) {
 }
 
 const routine potrf_routine = {"potrf", third_of_cube, prepare_potrf, run_potrf, potrf_error};
+
+/* The operands are A, the pivots, the rank and LAPACK's work array. */
+static int *pivots_in(const instance *t, char *operands) { return (int *)(operands + triangle_bytes(t)); }
+
+static bool prepare_pstrf(instance *t) {
+    allocate_operands(t, triangle_bytes(t) + (t->p.n + 1) * (int64_t)sizeof(int));
+    const dense a = triangle_at(t, t->pristine);
+    fill_matrix(t, &a, 1);
+    t->fixed = resize(NULL, 2 * t->p.n * (int64_t)sizeof(double));
+    return (t->function = find_function(t, "pstrf"));
+}
+
+static int run_pstrf(const instance *t, char *a) {
+    typedef int ours(int, char, int64_t, void *, int64_t, int *, int *, double);
+    typedef int ours_single(int, char, int64_t, void *, int64_t, int *, int *, float);
+    typedef void theirs(const char *, const int *, void *, const int *, int *, int *, const void *, void *, int *, size_t);
+    int *pivots = pivots_in(t, a), *rank = pivots + t->n, info = 0;
+    if (!t->is_tchol) ((theirs *)t->function)(&t->p.uplo, &t->n, a, &t->ld, pivots, rank, constant(t, -1), t->fixed, &info, 1);
+    else if (is_single(t->p.precision)) info = ((ours_single *)t->function)(t->layout, t->p.uplo, t->n, a, t->ld, pivots, rank, -1);
+    else info = ((ours *)t->function)(t->layout, t->p.uplo, t->n, a, t->ld, pivots, rank, -1);
+    return info;
+}
+
+/* P' A P = L L', in the leading rows that have a pivot. */
+static double pstrf_error(const instance *t, char *operands, int info) {
+    (void)info;
+    const int *pivots = pivots_in(t, operands), rank = pivots[t->n];
+    if (rank < 0 || rank > t->n) return 1;
+    for (int i = 0; i < t->n; i++)
+        if (pivots[i] < 1 || pivots[i] > t->n) return 1;
+    const dense a = triangle_at(t, t->pristine);
+    dense l = triangle_at(t, operands);
+    l.rows = l.cols = rank;
+    wide *x = probe(t->n), *y = probe(t->n), *spread = probe(t->n);
+    for (int i = 0; i < t->n; i++) spread[pivots[i] - 1] = i < rank ? x[i] : 0;
+    apply(&a, HERMITIAN, spread);
+    for (int i = 0; i < rank; i++) x[i] = spread[pivots[i] - 1];
+    free(spread);
+    apply(&l, LOWER_ADJOINT, y);
+    apply(&l, LOWER, y);
+    return relative_gap(x, y, rank, norm(&a, HERMITIAN));
+}
+
+const routine pstrf_routine = {"pstrf", third_of_cube, prepare_pstrf, run_pstrf, pstrf_error};
+
+static double potri_flops(double n, double k) { return 2 * third_of_cube(n, k); }
+
+static bool prepare_potri(instance *t) {
+    if (!prepare_factor(t)) return false;
+    allocate_operands(t, triangle_bytes(t));
+    memcpy(t->pristine, fixed_factor(t), (size_t)triangle_bytes(t));
+    return (t->function = find_function(t, "potri"));
+}
+
+/* |A X - I| / (|A| |X|) */
+static double potri_error(const instance *t, char *operands, int info) {
+    (void)info;
+    const dense a = triangle_at(t, t->fixed), inverse = triangle_at(t, operands);
+    wide *x = probe(t->n);
+    apply(&inverse, HERMITIAN, x);
+    apply(&a, HERMITIAN, x);
+    return relative_gap(x, probe(t->n), t->n, norm(&a, HERMITIAN) * norm(&inverse, HERMITIAN) / sqrtl(t->n));
+}
+
+const routine potri_routine = {"potri", potri_flops, prepare_potri, run_potrf, potri_error};

@@ -61,7 +61,8 @@ static greeting describe(void *library, const char *path) {
 static void prepare(bench *b, const problem *p) {
     instance *t = &b->t;
     free(t->pristine);
-    t->pristine = NULL;
+    free(t->fixed);
+    t->pristine = t->fixed = NULL;
     t->p = b->asked = *p;
     if (!t->is_tchol && p->row_major) { /* the same memory, without LAPACKE's transposed copy */
         t->p.row_major = false;
@@ -70,6 +71,7 @@ static void prepare(bench *b, const problem *p) {
     t->layout = t->p.row_major ? TCHOL_ROW_MAJOR : TCHOL_COL_MAJOR;
     t->n = (int)p->n, t->ld = (int)p->ld, t->k = (int)p->k;
     b->usable = routines[p->routine]->prepare(t);
+    if (!b->usable) return;
     b->copies = clamp(BATCH_BYTES / t->bytes, 1, 256);
     free(b->work);
     b->work = resize(NULL, b->copies * t->bytes);
