@@ -26,7 +26,7 @@ make -s BUILD="build/$other" CC="$triple-gcc" AR="$triple-ar" OBJCOPY="$triple-o
     "build/$other/tchol-test" >/dev/null
 
 # qemu is slow, and its masked loads touch the lanes that are masked off.
-export CK_EXCLUDE_TAGS='slow process mappings'
+export CK_EXCLUDE_TAGS='slow process mappings openblas'
 "qemu-$other" -cpu max -L "/usr/$triple" "build/$other/tchol-test" $sets
 
 old_cpu=(qemu-x86_64 -cpu Nehalem)

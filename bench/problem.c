@@ -6,9 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const routine pstrf_routine, potri_routine, potrs_routine, posv_routine, mixed_routine, whiten_routine, correlate_routine,
-    pocon_routine, logdet_routine;
-const routine *const routines[] = {&potrf_routine, &pstrf_routine, &potri_routine, &potrs_routine, &posv_routine, &mixed_routine,
+extern const routine pstrf_routine, potri_routine, potrs_routine, posv_routine, mixed_routine, whiten_routine,
+    correlate_routine, pocon_routine, logdet_routine;
+const routine *const routines[] = {
+    &potrf_routine,  &pstrf_routine,     &potri_routine, &potrs_routine,  &posv_routine, &mixed_routine,
     &whiten_routine, &correlate_routine, &pocon_routine, &logdet_routine, NULL};
 
 double problem_flops(const problem *p) {

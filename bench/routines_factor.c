@@ -46,11 +46,15 @@ static bool prepare_pstrf(instance *t) {
 static int run_pstrf(const instance *t, char *a) {
     typedef int ours(int, char, int64_t, void *, int64_t, int *, int *, double);
     typedef int ours_single(int, char, int64_t, void *, int64_t, int *, int *, float);
-    typedef void theirs(const char *, const int *, void *, const int *, int *, int *, const void *, void *, int *, size_t);
+    typedef void theirs(const char *, const int *, void *, const int *, int *, int *, const void *, void *, int *,
+                        size_t);
     int *pivots = pivots_in(t, a), *rank = pivots + t->n, info = 0;
-    if (!t->is_tchol) ((theirs *)t->function)(&t->p.uplo, &t->n, a, &t->ld, pivots, rank, constant(t, -1), t->fixed, &info, 1);
-    else if (is_single(t->p.precision)) info = ((ours_single *)t->function)(t->layout, t->p.uplo, t->n, a, t->ld, pivots, rank, -1);
-    else info = ((ours *)t->function)(t->layout, t->p.uplo, t->n, a, t->ld, pivots, rank, -1);
+    if (!t->is_tchol)
+        ((theirs *)t->function)(&t->p.uplo, &t->n, a, &t->ld, pivots, rank, constant(t, -1), t->fixed, &info, 1);
+    else if (is_single(t->p.precision))
+        info = ((ours_single *)t->function)(t->layout, t->p.uplo, t->n, a, t->ld, pivots, rank, -1);
+    else
+        info = ((ours *)t->function)(t->layout, t->p.uplo, t->n, a, t->ld, pivots, rank, -1);
     return info;
 }
 

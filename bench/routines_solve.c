@@ -31,7 +31,8 @@ static bool prepare_with_factor(instance *t, const char *name) {
 }
 
 static int solve(const instance *t, char *a, char *b) {
-    typedef void theirs(const char *, const int *, const int *, void *, const int *, void *, const int *, int *, size_t);
+    typedef void theirs(const char *, const int *, const int *, void *, const int *, void *, const int *, int *,
+                        size_t);
     if (t->is_tchol) return ((our_solver *)t->function)(t->layout, t->p.uplo, t->n, t->k, a, t->ld, b, ldb(t));
     int info = 0;
     ((theirs *)t->function)(&t->p.uplo, &t->n, &t->k, a, &t->ld, b, &t->ld, &info, 1);
@@ -102,10 +103,13 @@ static int run_mixed(const instance *t, char *a) {
     char *work = t->fixed, *single = work + columns_bytes(t), *reals = single + columns_bytes(t) + triangle_bytes(t);
     const char *uplo = &t->p.uplo;
     int iter = 0, info = 0;
-    if (t->is_tchol) info = ((ours *)t->function)(t->layout, *uplo, t->n, t->k, a, t->ld, b, ldb(t), x, ldb(t), &iter);
+    if (t->is_tchol)
+        info = ((ours *)t->function)(t->layout, *uplo, t->n, t->k, a, t->ld, b, ldb(t), x, ldb(t), &iter);
     else if (t->p.precision == 'd')
         ((dsposv *)t->function)(uplo, &t->n, &t->k, a, &t->ld, b, &t->ld, x, &t->ld, work, single, &iter, &info, 1);
-    else ((zcposv *)t->function)(uplo, &t->n, &t->k, a, &t->ld, b, &t->ld, x, &t->ld, work, single, reals, &iter, &info, 1);
+    else
+        ((zcposv *)t->function)(uplo, &t->n, &t->k, a, &t->ld, b, &t->ld, x, &t->ld, work, single, reals, &iter, &info,
+                                1);
     return info;
 }
 
@@ -131,12 +135,16 @@ static bool prepare_pocon(instance *t) {
 static int run_pocon(const instance *t, char *rcond) {
     typedef int ours(int, char, int64_t, void *, int64_t, double, void *);
     typedef int ours_single(int, char, int64_t, void *, int64_t, float, void *);
-    typedef void theirs(const char *, const int *, void *, const int *, const void *, void *, void *, void *, int *, size_t);
+    typedef void theirs(const char *, const int *, void *, const int *, const void *, void *, void *, void *, int *,
+                        size_t);
     char *l = fixed_factor(t), *work = l + triangle_bytes(t), *more_work = work + 4 * t->p.n * (int64_t)sizeof(double);
     int info = 0;
-    if (!t->is_tchol) ((theirs *)t->function)(&t->p.uplo, &t->n, l, &t->ld, constant(t, 1), rcond, work, more_work, &info, 1);
-    else if (is_single(t->p.precision)) info = ((ours_single *)t->function)(t->layout, t->p.uplo, t->n, l, t->ld, 1, rcond);
-    else info = ((ours *)t->function)(t->layout, t->p.uplo, t->n, l, t->ld, 1, rcond);
+    if (!t->is_tchol)
+        ((theirs *)t->function)(&t->p.uplo, &t->n, l, &t->ld, constant(t, 1), rcond, work, more_work, &info, 1);
+    else if (is_single(t->p.precision))
+        info = ((ours_single *)t->function)(t->layout, t->p.uplo, t->n, l, t->ld, 1, rcond);
+    else
+        info = ((ours *)t->function)(t->layout, t->p.uplo, t->n, l, t->ld, 1, rcond);
     return info;
 }
 

@@ -20,6 +20,7 @@
 
 #define TCHOL_ERR_MEMORY (-1010) /* no workspace; nothing was written */
 #define TCHOL_ERR_DEVICE (-1020) /* the GPU is missing or failed */
+#define TCHOL_ERR_LAPACK (-1030) /* pocon needs OpenBLAS, which cannot be loaded */
 
 #if defined(__GNUC__)
 #define TCHOL_API __attribute__((visibility("default")))
@@ -42,6 +43,83 @@ TCHOL_API int tchol_spotrf(int layout, char uplo, int64_t n, float *a, int64_t l
 TCHOL_API int tchol_dpotrf(int layout, char uplo, int64_t n, double *a, int64_t lda);
 TCHOL_API int tchol_cpotrf(int layout, char uplo, int64_t n, tchol_complex_float *a, int64_t lda);
 TCHOL_API int tchol_zpotrf(int layout, char uplo, int64_t n, tchol_complex_double *a, int64_t lda);
+
+/* P' A P = L L' or U' U, for a semidefinite A. Row i of that is row piv[i] of A, counting from 1. It
+ * stops at a pivot of tol or less (tol < 0: n u max a_ii), and then returns 1. */
+TCHOL_API int tchol_spstrf(int layout, char uplo, int64_t n, float *a, int64_t lda, int *piv, int *rank, float tol);
+TCHOL_API int tchol_dpstrf(int layout, char uplo, int64_t n, double *a, int64_t lda, int *piv, int *rank, double tol);
+TCHOL_API int tchol_cpstrf(int layout, char uplo, int64_t n, tchol_complex_float *a, int64_t lda, int *piv, int *rank,
+                           float tol);
+TCHOL_API int tchol_zpstrf(int layout, char uplo, int64_t n, tchol_complex_double *a, int64_t lda, int *piv, int *rank,
+                           double tol);
+
+/* Factors A in place, then B := inv(A) B. */
+TCHOL_API int tchol_sposv(int layout, char uplo, int64_t n, int64_t nrhs, float *a, int64_t lda, float *b, int64_t ldb);
+TCHOL_API int tchol_dposv(int layout, char uplo, int64_t n, int64_t nrhs, double *a, int64_t lda, double *b,
+                          int64_t ldb);
+TCHOL_API int tchol_cposv(int layout, char uplo, int64_t n, int64_t nrhs, tchol_complex_float *a, int64_t lda,
+                          tchol_complex_float *b, int64_t ldb);
+TCHOL_API int tchol_zposv(int layout, char uplo, int64_t n, int64_t nrhs, tchol_complex_double *a, int64_t lda,
+                          tchol_complex_double *b, int64_t ldb);
+
+/* X = inv(A) B, from a factor in single precision and *iter steps of refinement; A is kept. If that
+ * fails, *iter is negative and A is factored in double, in place. */
+TCHOL_API int tchol_dsposv(int layout, char uplo, int64_t n, int64_t nrhs, double *a, int64_t lda, const double *b,
+                           int64_t ldb, double *x, int64_t ldx, int *iter);
+TCHOL_API int tchol_zcposv(int layout, char uplo, int64_t n, int64_t nrhs, tchol_complex_double *a, int64_t lda,
+                           const tchol_complex_double *b, int64_t ldb, tchol_complex_double *x, int64_t ldx, int *iter);
+
+/* Below, l is a factor from potrf, and L means U' when uplo is 'U'. */
+
+/* B := inv(A) B */
+TCHOL_API int tchol_spotrs(int layout, char uplo, int64_t n, int64_t nrhs, const float *l, int64_t ldl, float *b,
+                           int64_t ldb);
+TCHOL_API int tchol_dpotrs(int layout, char uplo, int64_t n, int64_t nrhs, const double *l, int64_t ldl, double *b,
+                           int64_t ldb);
+TCHOL_API int tchol_cpotrs(int layout, char uplo, int64_t n, int64_t nrhs, const tchol_complex_float *l, int64_t ldl,
+                           tchol_complex_float *b, int64_t ldb);
+TCHOL_API int tchol_zpotrs(int layout, char uplo, int64_t n, int64_t nrhs, const tchol_complex_double *l, int64_t ldl,
+                           tchol_complex_double *b, int64_t ldb);
+
+/* B := inv(L) B */
+TCHOL_API int tchol_swhiten(int layout, char uplo, int64_t n, int64_t nrhs, const float *l, int64_t ldl, float *b,
+                            int64_t ldb);
+TCHOL_API int tchol_dwhiten(int layout, char uplo, int64_t n, int64_t nrhs, const double *l, int64_t ldl, double *b,
+                            int64_t ldb);
+TCHOL_API int tchol_cwhiten(int layout, char uplo, int64_t n, int64_t nrhs, const tchol_complex_float *l, int64_t ldl,
+                            tchol_complex_float *b, int64_t ldb);
+TCHOL_API int tchol_zwhiten(int layout, char uplo, int64_t n, int64_t nrhs, const tchol_complex_double *l, int64_t ldl,
+                            tchol_complex_double *b, int64_t ldb);
+
+/* B := L B */
+TCHOL_API int tchol_scorrelate(int layout, char uplo, int64_t n, int64_t nrhs, const float *l, int64_t ldl, float *b,
+                               int64_t ldb);
+TCHOL_API int tchol_dcorrelate(int layout, char uplo, int64_t n, int64_t nrhs, const double *l, int64_t ldl, double *b,
+                               int64_t ldb);
+TCHOL_API int tchol_ccorrelate(int layout, char uplo, int64_t n, int64_t nrhs, const tchol_complex_float *l,
+                               int64_t ldl, tchol_complex_float *b, int64_t ldb);
+TCHOL_API int tchol_zcorrelate(int layout, char uplo, int64_t n, int64_t nrhs, const tchol_complex_double *l,
+                               int64_t ldl, tchol_complex_double *b, int64_t ldb);
+
+/* l := that triangle of inv(A). Returns k, and changes nothing, if l_kk is zero. */
+TCHOL_API int tchol_spotri(int layout, char uplo, int64_t n, float *l, int64_t ldl);
+TCHOL_API int tchol_dpotri(int layout, char uplo, int64_t n, double *l, int64_t ldl);
+TCHOL_API int tchol_cpotri(int layout, char uplo, int64_t n, tchol_complex_float *l, int64_t ldl);
+TCHOL_API int tchol_zpotri(int layout, char uplo, int64_t n, tchol_complex_double *l, int64_t ldl);
+
+/* An estimate of 1 / (|A| |inv(A)|) in the 1-norm, given anorm = |A|. */
+TCHOL_API int tchol_spocon(int layout, char uplo, int64_t n, const float *l, int64_t ldl, float anorm, float *rcond);
+TCHOL_API int tchol_dpocon(int layout, char uplo, int64_t n, const double *l, int64_t ldl, double anorm, double *rcond);
+TCHOL_API int tchol_cpocon(int layout, char uplo, int64_t n, const tchol_complex_float *l, int64_t ldl, float anorm,
+                           float *rcond);
+TCHOL_API int tchol_zpocon(int layout, char uplo, int64_t n, const tchol_complex_double *l, int64_t ldl, double anorm,
+                           double *rcond);
+
+/* log det A, for any layout and triangle. Returns k if l_kk is zero or not finite. */
+TCHOL_API int tchol_slogdet(int64_t n, const float *l, int64_t ldl, float *logdet);
+TCHOL_API int tchol_dlogdet(int64_t n, const double *l, int64_t ldl, double *logdet);
+TCHOL_API int tchol_clogdet(int64_t n, const tchol_complex_float *l, int64_t ldl, float *logdet);
+TCHOL_API int tchol_zlogdet(int64_t n, const tchol_complex_double *l, int64_t ldl, double *logdet);
 
 /* A result in words. The text is static. */
 TCHOL_API const char *tchol_strerror(int result);

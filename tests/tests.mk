@@ -11,7 +11,7 @@ $(TEST_OBJECTS): WARNINGS := -Wall -Wextra $(WERROR)
 $(TEST_OBJECTS): LANGUAGE += -Itests $(TEST_CFLAGS)
 
 # --wrap lets a test count the library's allocations, or fail them.
-$(BUILD)/tchol-test: $(TEST_OBJECTS) $(BUILD)/libtchol.a
+$(BUILD)/tchol-test: $(TEST_OBJECTS) $(LAPACK_OBJECTS) $(BUILD)/libtchol.a
 	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--wrap=aligned_alloc,--wrap=malloc $^ $(TEST_LIBS) $(LIBS) -o $@
 
 # The examples are built as the docs say: standard C or C++, against the shared library.

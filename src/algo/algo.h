@@ -1,8 +1,38 @@
-/* The algorithms, on the lower triangle of a view. Their arguments are already checked. */
+/* The algorithms, on the lower triangle of a view. Their arguments are already checked, and they
+ * return what their public routines do. */
 #pragma once
 
-#include "base/options.h"
+#include "base/call.h"
 #include "base/view.h"
 
 /* A = L L', in place. */
 int TYPED(potrf)(call *c, const view *a);
+/* P' A P = L L', in place, with complete pivoting. */
+int TYPED(pstrf)(call *c, const view *a, int *pivots, int *rank, real tolerance);
+/* L := inv(L L') */
+int TYPED(potri)(call *c, const view *l);
+int TYPED(pocon)(call *c, const view *l, real norm, real *rcond);
+int TYPED(logdet)(const view *l, real *logdet);
+
+/* B := inv(L) B, and then inv(L') of that if `both`. */
+int TYPED(solve)(call *c, const view *l, const view *b, bool both);
+/* B := L B */
+int TYPED(correlate)(call *c, const view *l, const view *b);
+/* R -= A X, for a Hermitian A. X and R are column-major. */
+int TYPED(subtract_product)(call *c, const view *a, const view *x, const view *r);
+/* Gets the workspace of the three above ahead of time, after which they cannot fail. */
+bool TYPED(reserve_sweep)(call *c, const view *l, const view *b);
+
+/* A = L L', then B := inv(A) B. */
+int TYPED(posv)(call *c, const view *a, const view *b);
+/* X = inv(A) B, from a factor in single precision if that converges. For d and z only. */
+int TYPED(mixed_posv)(call *c, const view *a, const view *b, const view *x, int *iterations);
+/* Its single-precision half, for callers that cannot name that precision's views. B is n x k, compact. */
+typedef int single_factor(call *c, void *a, int64_t n, int64_t ld, bool transposed);
+typedef int single_solve(call *c, void *l, int64_t n, int64_t ld, bool transposed, void *b, int64_t k);
+single_factor s_factor_single, c_factor_single;
+single_solve s_solve_single, c_solve_single;
+
+/* C -= A B' on threads; if B is NULL, the lower triangle of C -= A A'. `scratch` has rank_update_bytes. */
+void TYPED(rank_update)(call *c, const view *target, const view *a, const view *b, char *scratch);
+int64_t TYPED(rank_update_bytes)(call *c, int64_t ld, int64_t rows, int64_t depth);

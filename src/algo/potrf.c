@@ -2,33 +2,29 @@
 #include "algo/algo.h"
 
 #include "algo/plan.h"
-#include "base/workspace.h"
 #include "grid/grid.h"
 
 typedef struct {
-    const view *a;
-    const kernels *kernels;
+    view a;
+    const kernels *set;
     tiling tiles;
 } factorization;
-
-static view tile(const factorization *f, int64_t i, int64_t j) {
-    const tiling *t = &f->tiles;
-    return subview(f->a, tile_start(t, i), tile_start(t, j), tile_extent(t, i), tile_extent(t, j));
-}
 
 static bool factor_if_tiny(const kernels *set, const view *a) { return a->rows <= set->tiny && set->potrf_tiny(a); }
 
 /* What PE (i, j) does in step k. */
 static int64_t act(const void *context, const pe_task *pe) {
     const factorization *f = context;
-    if (f->tiles.count == 1 && factor_if_tiny(f->kernels, f->a)) return 0;
-    const view a_ij = tile(f, pe->i, pe->j);
-    const message l_ik = {tile(f, pe->i, pe->k), pe->row}, l_jk = {tile(f, pe->j, pe->k), pe->column};
+    if (f->tiles.count == 1 && factor_if_tiny(f->set, &f->a)) return 0;
+    const view a_ij = tile_of(&f->a, &f->tiles, &f->tiles, pe->i, pe->j);
+    const int64_t depth = tile_extent(&f->tiles, pe->k);
+    const message l_ik = {pe->row, a_ij.rows, depth, pe->i == pe->k ? LOWER : FULL};
+    const message l_jk = {pe->column, a_ij.cols, depth, pe->j == pe->k ? LOWER : FULL};
     switch (pe->operation) {
-    case PE_POTRF: return f->kernels->potrf(&l_ik);             /* L_kk L_kk' = A_kk */
-    case PE_TRSM: f->kernels->trsm(&l_ik, &l_jk); break;        /* L_ik = A_ik inv(L_kk') */
-    case PE_SYRK: f->kernels->syrk(&a_ij, &l_ik); break;        /* A_ii -= L_ik L_ik' */
-    case PE_GEMM: f->kernels->gemm(&a_ij, &l_ik, &l_jk); break; /* A_ij -= L_ik L_jk' */
+    case PE_POTRF: return f->set->potrf(&a_ij, &l_ik);                /* L_kk L_kk' = A_kk */
+    case PE_TRSM: f->set->trsm(&a_ij, &l_jk, &l_ik); break;           /* L_ik = A_ik inv(L_kk') */
+    case PE_SYRK: f->set->syrk(&a_ij, &l_ik, SUBTRACT); break;        /* A_ii -= L_ik L_ik' */
+    case PE_GEMM: f->set->gemm(&a_ij, &l_ik, &l_jk, SUBTRACT); break; /* A_ij -= L_ik L_jk' */
     }
     return 0;
 }
@@ -36,28 +32,25 @@ static int64_t act(const void *context, const pe_task *pe) {
 static NOINLINE int run_grid(call *c, const factorization *f) {
     const tiling *t = &f->tiles;
     const grid_job job = {.tiles = *t,
-                          .message_bytes = f->kernels->packed_bytes(t->size, t->size),
-                          .last_row_message_bytes = f->kernels->packed_bytes(tile_extent(t, t->count - 1), t->size),
+                          .message_bytes = f->set->packed_bytes(t->size, t->size),
+                          .last_row_message_bytes = f->set->packed_bytes(tile_extent(t, t->count - 1), t->size),
                           .act = act,
-                          .context = f,
-                          .trace = c->options->trace};
-    c->threads = plan_threads(c, cube(t->n) / 6, t->count * (t->count - 1) / 2);
-    return (int)grid_run(&job, &c->threads);
+                          .context = f};
+    return (int)grid_run(c, &job, plan_threads(c, cube(t->n) / 6, triangle(t->count - 1)));
 }
 
 /* A grid of one PE has nothing to schedule. */
-static NOINLINE int run_one_pe(const kernels *set, const view *a) {
-    workspace w;
-    const message whole = {subview(a, 0, 0, a->rows, a->rows), workspace_open(&w, set->packed_bytes(a->rows, a->rows))};
-    const int result = whole.packed ? (int)set->potrf(&whole) : TCHOL_ERR_MEMORY;
-    workspace_close(&w);
-    return result;
+static int run_one_pe(call *c, const kernels *set, const view *a) {
+    if (factor_if_tiny(set, a)) return 0;
+    const view stored = as_stored(a);
+    const message l = message_for(a, LOWER, workspace_get(&c->workspace, set->packed_bytes(a->rows, a->rows)));
+    return l.packed ? (int)set->potrf(&stored, &l) : TCHOL_ERR_MEMORY;
 }
 
 int TYPED(potrf)(call *c, const view *a) {
-    const kernels *set = plan_kernels(c, a->ld);
-    const tiling tiles = plan_tiles(c, set, a->rows);
     if (a->rows == 0) return 0;
-    if (tiles.count > 1 || c->options->trace) return run_grid(c, &(factorization){a, set, tiles});
-    return factor_if_tiny(set, a) ? 0 : run_one_pe(set, a);
+    const kernels *set = plan_kernels(c, a->ld);
+    const tiling tiles = plan_square_tiles(c, set, a->rows);
+    if (tiles.count == 1 && !c->options->trace) return run_one_pe(c, set, a);
+    return run_grid(c, &(factorization){as_stored(a), set, tiles});
 }

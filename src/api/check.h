@@ -31,7 +31,26 @@ INLINE int check_matrix(int position, int layout, int64_t rows, int64_t cols, co
     return ld >= (by_rows ? cols : max(rows, 1)) && is_addressable(by_rows ? rows : cols, ld) ? 0 : -position - 1;
 }
 
-/* The view whose lower triangle is the caller's triangle. */
+/* The first five arguments of a routine on one matrix. */
+INLINE int check_triangle(int layout, char uplo, int64_t n, const scalar *a, int64_t lda) {
+    const int result = check_form(layout, uplo, n);
+    return result ? result : check_matrix(4, layout, n, n, a, lda);
+}
+
+/* The first eight arguments of a routine on a matrix and k columns. */
+INLINE int check_system(int layout, char uplo, int64_t n, int64_t k, const scalar *a, int64_t lda, const scalar *b,
+                        int64_t ldb) {
+    int result = check_form(layout, uplo, n);
+    if (!result && (k < 0 || !is_addressable(n, k))) result = -4;
+    if (!result) result = check_matrix(5, layout, n, n, a, lda);
+    return result ? result : check_matrix(7, layout, n, k, b, ldb);
+}
+
+/* The view whose lower triangle is the caller's: A or L for 'L', A' or U' for 'U'. */
 INLINE view triangle_view(int layout, char uplo, int64_t n, const scalar *a, int64_t lda) {
-    return (view){(scalar *)a, n, n, lda, (layout == TCHOL_COL_MAJOR) != is_lower(uplo)};
+    return (view){(scalar *)a, n, n, lda, (layout == TCHOL_COL_MAJOR) != is_lower(uplo), !is_lower(uplo)};
+}
+
+INLINE view general_view(int layout, int64_t rows, int64_t cols, const scalar *a, int64_t lda) {
+    return (view){(scalar *)a, rows, cols, lda, layout == TCHOL_ROW_MAJOR, false};
 }

@@ -1,13 +1,47 @@
-/* The public routines that factor a matrix. */
+/* The public routines on one matrix or factor. */
 #include "algo/algo.h"
 #include "api/call.h"
 #include "api/check.h"
 
 int PUBLIC(potrf)(int layout, char uplo, int64_t n, scalar *a, int64_t lda) {
-    call c = call_begin();
+    call c;
+    call_begin(&c);
     const view matrix = triangle_view(layout, uplo, n, a, lda);
-    int result = check_form(layout, uplo, n);
-    if (!result) result = check_matrix(4, layout, n, n, a, lda);
-    if (!result) result = TYPED(potrf)(&c, &matrix);
-    return call_end(&c, ROUTINE(potrf), n, result);
+    const int bad = check_triangle(layout, uplo, n, a, lda);
+    return call_end(&c, ROUTINE(potrf), n, bad ? bad : TYPED(potrf)(&c, &matrix));
+}
+
+int PUBLIC(pstrf)(int layout, char uplo, int64_t n, scalar *a, int64_t lda, int *piv, int *rank, real tol) {
+    call c;
+    call_begin(&c);
+    const view matrix = triangle_view(layout, uplo, n, a, lda);
+    int bad = check_triangle(layout, uplo, n, a, lda);
+    if (!bad) bad = !piv && n > 0 ? -6 : !rank ? -7 : isnan(tol) ? -8 : 0;
+    return call_end(&c, ROUTINE(pstrf), n, bad ? bad : TYPED(pstrf)(&c, &matrix, piv, rank, tol));
+}
+
+int PUBLIC(potri)(int layout, char uplo, int64_t n, scalar *l, int64_t ldl) {
+    call c;
+    call_begin(&c);
+    const view factor = triangle_view(layout, uplo, n, l, ldl);
+    const int bad = check_triangle(layout, uplo, n, l, ldl);
+    return call_end(&c, ROUTINE(potri), n, bad ? bad : TYPED(potri)(&c, &factor));
+}
+
+int PUBLIC(pocon)(int layout, char uplo, int64_t n, const scalar *l, int64_t ldl, real anorm, real *rcond) {
+    call c;
+    call_begin(&c);
+    const view factor = triangle_view(layout, uplo, n, l, ldl);
+    int bad = check_triangle(layout, uplo, n, l, ldl);
+    if (!bad) bad = !(anorm >= 0) ? -6 : !rcond ? -7 : 0;
+    return call_end(&c, ROUTINE(pocon), n, bad ? bad : TYPED(pocon)(&c, &factor, anorm, rcond));
+}
+
+int PUBLIC(logdet)(int64_t n, const scalar *l, int64_t ldl, real *logdet) {
+    call c;
+    call_begin(&c);
+    const view factor = general_view(TCHOL_COL_MAJOR, n, n, l, ldl);
+    int bad = is_order(n) ? check_matrix(2, TCHOL_ROW_MAJOR, n, n, l, ldl) : -1;
+    if (!bad && !logdet) bad = -4;
+    return call_end(&c, ROUTINE(logdet), n, bad ? bad : TYPED(logdet)(&factor, logdet));
 }

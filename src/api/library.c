@@ -19,6 +19,7 @@ const char *tchol_strerror(int result) {
     if (result > 0) return "the matrix is not positive definite";
     if (result == TCHOL_ERR_MEMORY) return "not enough memory for the workspace";
     if (result == TCHOL_ERR_DEVICE) return "the GPU is missing or failed";
+    if (result == TCHOL_ERR_LAPACK) return "OpenBLAS cannot be loaded";
     if (result >= -(int)(sizeof bad_argument / sizeof *bad_argument)) return bad_argument[-result - 1];
     return "unknown result";
 }

@@ -1,7 +1,7 @@
 /* The calling thread's options. */
 #pragma once
 
-#include "base/options.h"
+#include "base/call.h"
 
 /* All zero until the thread's first call. The initial-exec model makes reading it a plain load. */
 extern _Thread_local options thread_options __attribute__((tls_model("initial-exec")));

@@ -6,6 +6,7 @@
 
 #include <complex.h>
 #include <float.h>
+#include <math.h>
 
 #if defined(PRECISION_s)
 #define PRECISION s
@@ -50,6 +51,21 @@ enum { PARTS = 1 + IS_COMPLEX }; /* reals in a scalar */
 #define PUBLIC(name) JOIN(JOIN(tchol_, PRECISION), name) /* potrf becomes tchol_dpotrf */
 
 INLINE real real_part(scalar x) { return (real)x; }
+
+INLINE real imaginary_part(scalar x) { return IS_COMPLEX ? ((const real *)&x)[PARTS - 1] : 0; }
+INLINE real square_root(real x) { return _Generic(x, float : sqrtf, double : sqrt)(x); }
+INLINE real squared_magnitude(scalar x) {
+    return IS_COMPLEX ? real_part(x) * real_part(x) + imaginary_part(x) * imaginary_part(x)
+                      : real_part(x) * real_part(x);
+}
+
+INLINE scalar conj_if(bool yes, scalar x) {
+#if IS_COMPLEX
+    return yes ? _Generic(x, float _Complex : conjf, double _Complex : conj)(x) : x;
+#else
+    return (void)yes, x;
+#endif
+}
 
 INLINE REAL_BITS bits_of(real x) {
     const union {

@@ -52,3 +52,11 @@ void workspace_return_block(void *memory) {
 __attribute__((destructor)) void workspace_free_kept(void) {
     for (int i = 0; i < KEPT_BLOCKS; i++) free(atomic_exchange(&kept[i], NULL));
 }
+
+char *workspace_grow(workspace *w, int64_t bytes) {
+    char *larger = workspace_take_block(bytes);
+    if (!larger) return NULL;
+    workspace_close(w);
+    w->heap_bytes = bytes;
+    return w->heap = larger;
+}

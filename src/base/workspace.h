@@ -1,28 +1,37 @@
-/* Scratch memory: the caller's stack if that is enough, else a block kept from an earlier call. */
+/* A call's scratch memory: its stack if that is enough, else a block kept from an earlier call. */
 #pragma once
 
 #include "base/common.h"
 
 #include <stdalign.h>
 
-/* Holds any job up to n = 64, and leaves room for the rest of a call on a 128 KiB stack. */
-enum { STACK_WORKSPACE = 92 << 10 };
+/* Holds a factorization up to n = 64, and leaves room for the rest of a call on a 128 KiB stack. */
+enum { STACK_WORKSPACE = 88 << 10 };
 
 typedef struct {
-    void *heap;
+    char *heap;
+    int64_t heap_bytes;
     alignas(CACHE_LINE) char stack[STACK_WORKSPACE];
 } workspace;
 
+/* Uninitialised memory that starts on a cache line, or NULL. */
 void *workspace_take_block(int64_t bytes);
 void workspace_return_block(void *block);
 void workspace_free_kept(void);
 
-/* Uninitialised memory on a cache line, or NULL. It lasts until workspace_close. */
-INLINE void *workspace_open(workspace *w, int64_t bytes) {
-    w->heap = NULL;
-    return bytes <= STACK_WORKSPACE ? (void *)w->stack : (w->heap = workspace_take_block(bytes));
+char *workspace_grow(workspace *w, int64_t bytes);
+
+INLINE void workspace_open(workspace *w) { w->heap = NULL, w->heap_bytes = 0; }
+
+/* Memory as above, which replaces what the last request gave. A size that was granted once is granted
+ * again, so a routine of several stages asks for the later ones' before it writes anything. */
+INLINE char *workspace_get(workspace *w, int64_t bytes) {
+    return bytes <= STACK_WORKSPACE ? w->stack : bytes <= w->heap_bytes ? w->heap : workspace_grow(w, bytes);
 }
 
 INLINE void workspace_close(workspace *w) {
     if (w->heap) workspace_return_block(w->heap);
 }
+
+/* The room for an array that is followed by another, on a cache line. */
+INLINE int64_t array_bytes(int64_t count, size_t item) { return round_up(count * (int64_t)item, CACHE_LINE); }

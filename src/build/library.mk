@@ -7,7 +7,7 @@ FLAGS_avx512 := -mavx512f -mavx512dq -mavx512vl -mfma -mbmi2 -mtune=skylake-avx5
 FLAGS_avx2 := -mavx2 -mfma -mtune=haswell
 
 NATIVE_SOURCES := $(wildcard src/kernel/native/*.c)
-TYPED_SOURCES := $(wildcard src/algo/*.c) src/kernel/openblas/tiles.c src/api/factor.c
+TYPED_SOURCES := $(wildcard src/algo/*.c) src/base/copy.c src/kernel/openblas/tiles.c src/api/factor.c src/api/solve.c
 PLAIN_SOURCES := $(filter-out $(TYPED_SOURCES),\
     $(wildcard $(addsuffix /*.c,src/base src/kernel src/kernel/openblas src/grid src/api)))
 
@@ -23,7 +23,7 @@ LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Iinclude -Isrc $(OPENBLAS_CFLAGS) -fopenmp
 # Vector loads of structs that were just stored field by field would stall every small call.
 # The kernels use every register: with GCC's default ordering and allocator, they spill.
 IS_CLANG := $(findstring clang,$(shell $(CC) --version))
-TUNING := -fno-tree-vectorize -fno-tree-slp-vectorize $(if $(IS_CLANG),,-fno-tree-ter -fira-algorithm=priority)
+TUNING := -fno-tree-slp-vectorize $(if $(IS_CLANG),,-fno-tree-ter -fira-algorithm=priority)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) $(TUNING) -MMD -MP
 LIBS := -fopenmp -pthread -ldl -lm
 # nodelete: OpenMP's workers outlive a dlclose.
@@ -42,7 +42,18 @@ $(eval $(call object_rule,,))
 $(foreach p,$(PRECISIONS),$(eval $(call object_rule,.$(p),-DPRECISION_$(p)))\
     $(foreach isa,$(ISAS),$(eval $(call object_rule,.$(p).$(isa),-DPRECISION_$(p) -DISA_$(isa) $(FLAGS_$(isa))))))
 
-SHARED_LIBRARIES := libtchol
+NAMINGS := plain wide scipy scipywide
+$(foreach p,$(PRECISIONS),$(foreach naming,$(NAMINGS),\
+    $(eval $(call object_rule,.$(p).$(naming),-DPRECISION_$(p) -DNAMING_$(naming)))))
+LAPACK_OBJECTS := $(foreach naming,$(NAMINGS),$(PRECISIONS:%=$(BUILD)/obj/src/lapack/names.%.$(naming).o)) \
+    $(call typed_objects,src/lapack/unblocked.c) $(call plain_objects,src/lapack/caller.c)
+
+SHARED_LIBRARIES := libtchol libtchol_lapack
+# The other libraries find libtchol beside them, wherever they are installed or preloaded from.
+WITH_TCHOL := -L$(BUILD) -ltchol -Wl,-rpath,'$$ORIGIN'
+
+$(BUILD)/libtchol_lapack.so.$(VERSION): $(LAPACK_OBJECTS) | $(BUILD)/libtchol.so
+	$(call step,LD) $(LINK_SHARED) $^ $(WITH_TCHOL) -ldl -lm
 
 $(BUILD)/libtchol.so.$(VERSION): $(OBJECTS)
 	$(call step,LD) $(LINK_SHARED) $^ $(LIBS)

@@ -7,13 +7,13 @@ SCRIPTS = .ci/run $(shell find .ci src bench tests docs -name '*.sh')
 PYTHON_CODE = $(shell find bench tests docs -name '*.py')
 
 # Each object stands for a way to compile a source. One real and one complex precision see every line.
-TIDY = $(patsubst $(BUILD)/obj/%.o,tidy/%.o,$(filter-out $(foreach p,s z,%.$(p).o $(ISAS:%=\%.$(p).%.o)),\
-    $(OBJECTS) $(BENCH_OBJECTS) $(TEST_OBJECTS) $(MORE_OBJECTS)))
+TIDY = $(patsubst $(BUILD)/obj/%.o,tidy/%.o,$(filter-out $(foreach p,s z,%.$(p).o $(addprefix %.$(p).,$(ISAS:=.o) $(NAMINGS:=.o))),\
+    $(OBJECTS) $(LAPACK_OBJECTS) $(BENCH_OBJECTS) $(TEST_OBJECTS) $(MORE_OBJECTS)))
 tidy_words = $(subst ., ,$(notdir $*))
 
 tidy/%.o:
 	$(Q)clang-tidy --quiet $(dir $*)$(word 1,$(tidy_words)).c -- $(LANGUAGE) -Itests $(TEST_CFLAGS) $(MORE_INCLUDES) \
-	    $(addprefix -DPRECISION_,$(word 2,$(tidy_words))) $(foreach isa,$(word 3,$(tidy_words)),-DISA_$(isa) $(FLAGS_$(isa))) \
+	    $(addprefix -DPRECISION_,$(word 2,$(tidy_words))) $(foreach v,$(word 3,$(tidy_words)),-DISA_$(v) -DNAMING_$(v) $(FLAGS_$(v))) \
 	    -fno-caret-diagnostics
 
 lint: $(TIDY)

@@ -5,10 +5,8 @@
  * the cursor. A PE takes its steps in order, so the bits do not depend on who runs it, or when. */
 #include "grid/grid.h"
 
-#include "base/workspace.h"
 #include "grid/team.h"
 #include "grid/trace.h"
-#include "tchol.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -31,6 +29,7 @@ typedef struct {
 
 typedef struct {
     const grid_job *job;
+    const char *trace;
     int64_t count, lookahead;
     pe_row *rows;
     _Atomic uint8_t *steps_done; /* by each PE, modulo 256 */
@@ -41,8 +40,6 @@ typedef struct {
     _Atomic int64_t steps;                       /* to run: all, or those before a bad pivot */
     alignas(CACHE_LINE) _Atomic int64_t tasks_left[LOOKAHEAD];
 } grid;
-
-static int64_t triangle(int64_t side) { return side * (side + 1) / 2; }
 
 static _Atomic uint8_t *steps_done(const grid *g, const pe_task *t) { return &g->steps_done[triangle(t->i) + t->j]; }
 
@@ -135,7 +132,7 @@ static void run_task(grid *g, pe_task *t, trace_log *log) {
 
 static void serve(void *context, int id) {
     grid *g = context;
-    trace_log *log = trace_open(g->job->trace, id);
+    trace_log *log = trace_open(g->trace, id);
     for (int turns = 0; g->retired < g->steps;) {
         pe_task t;
         if (!claim_anywhere(g, &t)) {
@@ -152,23 +149,25 @@ static void serve(void *context, int id) {
     trace_close(log);
 }
 
-int64_t grid_run(const grid_job *job, int *threads) {
+int64_t grid_run(call *c, const grid_job *job, int threads) {
     const int64_t count = job->tiles.count;
-    grid g = {.job = job, .count = count, .lookahead = *threads > 1 ? LOOKAHEAD : 1, .steps = count};
+    grid g = {.job = job,
+              .trace = c->options->trace,
+              .count = count,
+              .lookahead = threads > 1 ? LOOKAHEAD : 1,
+              .steps = count};
     g.envelope_bytes = (int64_t)sizeof(envelope) + job->message_bytes;
     g.panel_bytes = count * g.envelope_bytes - job->message_bytes + job->last_row_message_bytes;
     const int64_t row_bytes = count * (int64_t)sizeof(pe_row);
     const int64_t state_bytes = round_up(row_bytes + triangle(count), CACHE_LINE);
 
-    workspace w;
-    char *memory = workspace_open(&w, state_bytes + g.lookahead * g.panel_bytes);
+    char *memory = workspace_get(&c->workspace, state_bytes + g.lookahead * g.panel_bytes);
     if (!memory) return TCHOL_ERR_MEMORY;
     memset(memory, 0, (size_t)state_bytes);
     g.rows = (pe_row *)memory;
     g.steps_done = (_Atomic uint8_t *)(memory + row_bytes);
     g.panels = memory + state_bytes;
 
-    *threads = team_run(*threads, serve, &g);
-    workspace_close(&w);
+    note_threads(c, team_run(threads, serve, &g));
     return g.bad_pivot;
 }

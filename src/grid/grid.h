@@ -11,6 +11,7 @@
  * operation does is the caller's `act`. */
 #pragma once
 
+#include "base/call.h"
 #include "grid/tiling.h"
 
 typedef enum { PE_POTRF, PE_TRSM, PE_SYRK, PE_GEMM } pe_operation;
@@ -29,9 +30,8 @@ typedef struct {
     /* Returns 0, or for potrf the index from 1 of a bad pivot in the tile. */
     int64_t (*act)(const void *context, const pe_task *task);
     const void *context;
-    const char *trace; /* a file that trace_create made, or NULL */
 } grid_job;
 
-/* Runs the job on up to *threads threads, and leaves there how many it had. Returns 0, the index
- * from 1 of the first bad pivot in the matrix, or TCHOL_ERR_MEMORY before any PE has acted. */
-int64_t grid_run(const grid_job *job, int *threads);
+/* Runs the job on up to that many threads. Returns 0, the index from 1 of the first bad pivot in the
+ * matrix, or TCHOL_ERR_MEMORY before any PE has acted. */
+int64_t grid_run(call *c, const grid_job *job, int threads);

@@ -64,6 +64,24 @@ int team_run(int size, void (*member)(void *context, int id), void *context) {
     return t.size;
 }
 
+typedef struct {
+    void (*task)(void *context, int64_t index, int member);
+    void *context;
+    int64_t count;
+    _Atomic int64_t next;
+} loop;
+
+static void take_tasks(void *context, int id) {
+    loop *l = context;
+    for (int64_t index; (index = l->next++) < l->count;) l->task(l->context, index, id);
+}
+
+int team_for(int size, int64_t count, void (*task)(void *context, int64_t index, int member), void *context) {
+    if (size > 1 && count > 1) return team_run(size, take_tasks, &(loop){task, context, count, 0});
+    for (int64_t index = 0; index < count; index++) task(context, index, 0);
+    return 1;
+}
+
 void team_wait(int *turns) {
     enum { SPINS = 512, YIELDS = 4096 }; /* some 10 us of spinning, then some 2 ms of yielding */
     if (*turns >= SPINS + YIELDS) {

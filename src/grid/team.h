@@ -10,5 +10,8 @@ int team_default_size(void);
  * there were. That can be as few as one, so no member may rely on another existing. */
 int team_run(int size, void (*member)(void *context, int id), void *context);
 
+/* Runs task(context, index, member) for each index below count, started in order. Returns as team_run does. */
+int team_for(int size, int64_t count, void (*task)(void *context, int64_t index, int member), void *context);
+
 /* One turn of a wait for another member: a spin at first, then a yield, then a sleep. Start *turns at 0. */
 void team_wait(int *turns);

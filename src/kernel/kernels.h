@@ -1,16 +1,23 @@
-/* The kernel table: the four tile operations, as each set supplies them. A' is the conjugate
+/* The kernel table: the operations on tiles, as each set supplies them. A' is the conjugate
  * transpose. Only the lower triangle of a diagonal tile is read or written. */
 #pragma once
 
 #include "base/view.h"
 #include "kernel/sets.h"
 
-/* A finished tile of L, as other PEs receive it. A native set reads the packed copy, which its own
- * potrf or trsm wrote; OpenBLAS reads the tile where it lies. */
+/* A packed copy of a tile, in the set's own format. It is how a tile travels between PEs, and how it
+ * serves as an operand. A triangular one is square. Of two operands, at most one is LOWER. */
 typedef struct {
-    view tile;
     real *packed;
+    int64_t rows, cols;
+    shape shape;
 } message;
+
+/* What syrk and gemm do with the product. */
+typedef enum { SUBTRACT, ADD, ASSIGN, ASSIGN_NEGATED } update_mode;
+
+INLINE bool assigns(update_mode mode) { return mode == ASSIGN || mode == ASSIGN_NEGATED; }
+INLINE real sign_of(update_mode mode) { return mode == ADD || mode == ASSIGN ? 1 : -1; }
 
 typedef struct {
     tchol_kernels id;
@@ -20,21 +27,36 @@ typedef struct {
     int64_t tile_step; /* and multiples of this fill every register block */
     int64_t max_tile;
 
-    /* The size of a tile's packed copy: a multiple of CACHE_LINE, as its address must be. */
+    /* The size of a message: a multiple of CACHE_LINE, as its address must be. */
     int64_t (*packed_bytes)(int64_t rows, int64_t cols);
+
+    /* The four operations of the grid. potrf and trsm take A as it is stored, and also pack the result. */
+
+    /* A = L L', in place. Returns 0, or the index from 1 of the first bad pivot. `out` is a divisor. */
+    int64_t (*potrf)(const view *a, const message *out);
+    /* A := A inv(T'), for a LOWER or UPPER divisor T */
+    void (*trsm)(const view *a, const message *t, const message *out);
+    /* C -= A A', or as `mode` says */
+    void (*syrk)(const view *c, const message *a, update_mode mode);
+    /* C -= A B', or as `mode` says */
+    void (*gemm)(const view *c, const message *a, const message *b, update_mode mode);
 
     /* A = L L', for an order up to `tiny`. At an unusual pivot it returns false, with A untouched. */
     int64_t tiny;
     bool (*potrf_tiny)(const view *a);
 
-    /* A = L L', in place. Returns 0, or the index from 1 of the first bad pivot. */
-    int64_t (*potrf)(const message *a);
-    /* A := A inv(L') */
-    void (*trsm)(const message *a, const message *l);
-    /* C -= A A' */
-    void (*syrk)(const view *c, const message *a);
-    /* C -= A B' */
-    void (*gemm)(const view *c, const message *a, const message *b);
+    /* Packs out->shape of A, as an operand of syrk and gemm, or as a divisor for trsm and invert. */
+    void (*pack)(const view *a, const message *out);
+    void (*pack_divisor)(const view *a, const message *out);
+    /* out = inv(L'), an UPPER operand, for a LOWER divisor L */
+    void (*invert)(const message *l, const message *out);
+
+    /* On contiguous vectors. Up to `few_vectors` of them, these beat packing the matrix. */
+    int64_t few_vectors;
+    /* y += sign A x, for that part of A */
+    void (*gemv)(const view *a, shape part, real sign, const scalar *x, scalar *y);
+    /* x := inv(T) x, for the LOWER or UPPER part */
+    void (*trsv)(const view *t, shape part, scalar *x);
 } kernels;
 
 extern const kernels TYPED(openblas), TYPED(avx512), TYPED(avx2), TYPED(neon), TYPED(portable);
@@ -49,4 +71,8 @@ INLINE const kernels *kernels_of(tchol_kernels set, int64_t ld) {
 #endif
     if (set == TCHOL_KERNELS_OPENBLAS && ld <= INT32_MAX) return &TYPED(openblas); /* its integers are 32 bits */
     return &TYPED(portable);
+}
+
+INLINE message message_for(const view *a, shape part, void *memory) {
+    return (message){memory, a->rows, a->cols, part};
 }

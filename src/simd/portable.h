@@ -3,8 +3,6 @@
 
 #include "base/scalar.h"
 
-#include <tgmath.h>
-
 typedef real half __attribute__((vector_size(16)));
 
 enum { REGISTERS = 8 };
@@ -12,7 +10,7 @@ enum { REGISTERS = 8 };
 INLINE half half_fma(half a, half b, half c) { return c + a * b; }
 INLINE half half_fnma(half a, half b, half c) { return c - a * b; }
 INLINE half half_sqrt(half a) {
-    UNROLLED_FOR (size_t i = 0; i < sizeof a / sizeof(real); i++) a[i] = sqrt((real)a[i]);
+    UNROLLED_FOR (size_t i = 0; i < sizeof a / sizeof(real); i++) a[i] = square_root(a[i]);
     return a;
 }
 

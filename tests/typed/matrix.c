@@ -98,3 +98,41 @@ void assert_factor(const matrix *a, const matrix *l, int64_t n) {
     ck_assert_msg(wrong == n, "n = %ld, ld = %ld, %d %c, %s, tile %ld: row %ld is wrong", n, l->ld, l->layout, l->uplo,
                   tchol_kernels_name(tchol_get_kernels()), tchol_get_tile(), wrong);
 }
+
+matrix random_columns(int layout, int64_t rows, int64_t cols, int64_t pad) {
+    const matrix b = new_matrix((form){layout, 0}, rows, cols, pad);
+    for (int64_t i = 0; i < rows; i++)
+        for (int64_t j = 0; j < cols; j++) set(&b, i, j, random_number());
+    return b;
+}
+
+/* Both sides take a random sum of their columns, which keeps this to n^2 steps. */
+void assert_product(const matrix *m, bool hermitian, const matrix *x, const matrix *b) {
+    const int64_t n = m->rows;
+    struct {
+        number x, gap;
+    } *v = calloc(n + 1, sizeof *v);
+    double x_squares = 0, m_squares = 0, worst = 0;
+    for (int64_t j = 0; j < x->cols; j++) {
+        const double weight = 1 + uniform() / 2;
+        for (int64_t i = 0; i < n; i++) {
+            const number entry = x->uplo && i < j ? conj(get(x, j, i)) : get(x, i, j);
+            v[i].x += weight * entry;
+            v[i].gap += weight * (b ? get(b, i, j) : i == j);
+            x_squares += creal(entry * conj(entry));
+        }
+    }
+    for (int64_t i = 0; i < n; i++)
+        for (int64_t j = 0; j <= i; j++) {
+            const number entry = i == j ? creal(get(m, i, i)) : get(m, i, j);
+            v[i].gap -= entry * v[j].x;
+            if (hermitian && i != j) v[j].gap -= conj(entry) * v[i].x;
+            m_squares += creal(entry * conj(entry));
+        }
+    for (int64_t i = 0; i < n; i++) worst = isnan(cabs(v[i].gap)) ? INFINITY : fmax(worst, cabs(v[i].gap));
+    free(v);
+    const double bound =
+        (16 + 4 * sqrt((double)(n + x->cols))) * EPSILON * sqrt(m_squares * x_squares) / (double)max(n, 1);
+    ck_assert_msg(worst <= bound && isfinite(bound), "n = %ld, k = %ld, %d %c, %s, tile %ld: off by %g, not %g", n,
+                  x->cols, m->layout, m->uplo, tchol_kernels_name(tchol_get_kernels()), tchol_get_tile(), worst, bound);
+}

@@ -49,6 +49,8 @@ INLINE number random_number(void) {
 
 INLINE int potrf(const matrix *a) { return PUBLIC(potrf)(a->layout, a->uplo, a->rows, a->data, a->ld); }
 
+#define random_columns TYPED(random_columns)
+#define assert_product TYPED(assert_product)
 #define new_matrix TYPED(new_matrix)
 #define copy_of TYPED(copy_of)
 #define random_definite TYPED(random_definite)
@@ -64,6 +66,7 @@ matrix new_matrix(form f, int64_t rows, int64_t cols, int64_t pad);
 matrix copy_of(const matrix *a);
 /* Well conditioned, yet far from diagonal. */
 matrix random_definite(form f, int64_t n, int64_t pad);
+matrix random_columns(int layout, int64_t rows, int64_t cols, int64_t pad);
 /* Entries scale * min(i, j), counting from 1. The factor is sqrt(scale) throughout. */
 matrix min_matrix(form f, int64_t n, double scale);
 void fill_min(const matrix *a, double scale);
@@ -75,3 +78,18 @@ bool is_all(const matrix *l, int64_t n, double value);
 void assert_rest_untouched(const matrix *a);
 /* L L' = A to rounding, with a real, positive diagonal, for the leading n rows. */
 void assert_factor(const matrix *a, const matrix *l, int64_t n);
+/* M X = B to rounding, where M is the triangle `m` as it is, or the Hermitian matrix that it stands for.
+ * A triangle X stands for its Hermitian matrix too, and a NULL B is the identity. */
+void assert_product(const matrix *m, bool hermitian, const matrix *x, const matrix *b);
+
+INLINE matrix factor_of(const matrix *a) {
+    const matrix l = copy_of(a);
+    ck_assert_int_eq(potrf(&l), 0);
+    return l;
+}
+
+/* A random Nt, or none, and a random number of threads. */
+INLINE void shuffle_options(int n) {
+    tchol_set_tile(random_int(0, 1) ? 0 : random_int(1 + n / 20, n + 3));
+    tchol_set_num_threads(random_int(1, 4));
+}

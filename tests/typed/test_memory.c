@@ -83,7 +83,6 @@ START_TEST(bad_first_pivot_returns_at_once) {
 END_TEST
 
 START_TEST(failed_allocation_leaves_the_matrix) {
-    const bool needs_workspace = tchol_get_kernels() != TCHOL_KERNELS_OPENBLAS;
     for (int tile = 0; tile <= 400; tile += 200) {
         const matrix a = min_matrix(forms[tile / 200], 300, 1), l = copy_of(&a);
         tchol_set_tile(tile);
@@ -91,8 +90,8 @@ START_TEST(failed_allocation_leaves_the_matrix) {
         allocations_fail = true;
         const int result = potrf(&l);
         allocations_fail = false;
-        ck_assert_int_eq(result, needs_workspace ? TCHOL_ERR_MEMORY : 0);
-        ck_assert(needs_workspace ? same_bits(&a, &l) : is_all(&l, l.rows, 1));
+        ck_assert_int_eq(result, TCHOL_ERR_MEMORY);
+        ck_assert(same_bits(&a, &l));
         free(a.data), free(l.data);
     }
 }

@@ -36,8 +36,7 @@ END_TEST
 START_TEST(random_combinations) {
     for (int trial = 0; trial < 24; trial++) {
         const int n = random_int(1, 360);
-        tchol_set_tile(random_int(0, 3) ? random_int(1 + n / 30, n + 5) : 0);
-        tchol_set_num_threads(random_int(1, 5));
+        shuffle_options(n);
         const form f = forms[random_int(0, FORMS - 1)];
         check_random(f, n, random_int(0, 19));
     }

@@ -14,6 +14,9 @@
 enum {
     COLS = GROUP / PARTS,
     STRIPS = REGISTERS >= 16 ? 3 : 1, /* the sums, a vec for each strip and a broadcast fill the registers */
+    /* A triangular operand holds zeros this far past its diagonal strips, for blocks that cross them. */
+    MARGIN = (STRIPS - 1) * LANES,
+    UNBOUNDED = 1 << 30,
 };
 
 typedef svec block[STRIPS][COLS];
@@ -27,6 +30,9 @@ INLINE void *opaque(const void *pointer) {
 
 INLINE int64_t padding(int64_t extent) { return -extent & (LANES - 1); }
 
+/* One past the last row of the strip that holds row i. */
+INLINE int64_t strip_end(int64_t i) { return (i | (LANES - 1)) + 1; }
+
 /* Reals from one strip to the next. The spare column keeps strips out of each other's cache sets. */
 INLINE int64_t strip_stride(int64_t cols) { return (cols | 1) * SVEC_REALS; }
 
@@ -39,10 +45,16 @@ typedef struct {
     int64_t rows, cols; /* one past the last: multiples of LANES */
 } padded;
 
+INLINE padded pad_message(const message *m) {
+    const int64_t top = padding(m->rows), left = padding(m->cols);
+    return (padded){NULL, m->packed, 0, strip_stride(m->cols), top, left, top + m->rows, left + m->cols};
+}
+
 INLINE padded pad(const view *a, real *packed) {
-    const int64_t top = padding(a->rows), left = padding(a->cols);
-    return (padded){entry(a, -top, -left), packed,        a->ld, strip_stride(a->cols), top, left,
-                    top + a->rows,         left + a->cols};
+    padded p = pad_message(&(message){packed, a->rows, a->cols, FULL});
+    p.data = entry(a, -p.top, -p.left);
+    p.ld = a->ld;
+    return p;
 }
 
 INLINE scalar *data_at(const padded *a, bool transposed, int64_t i, int64_t j) {
@@ -51,6 +63,18 @@ INLINE scalar *data_at(const padded *a, bool transposed, int64_t i, int64_t j) {
 
 INLINE real *packed_at(const padded *a, int64_t i, int64_t j) {
     return a->packed + (int64_t)((uint64_t)i / LANES) * a->stride + (j - a->left) * SVEC_REALS + (i & (LANES - 1));
+}
+
+/* True if all of the block at (i, j) exists, and lies in the band lowest <= i - j <= highest. */
+INLINE bool is_whole(const padded *a, int64_t i, int64_t j, int m, int64_t lowest, int64_t highest) {
+    return i >= a->top && j >= a->left && i - (j + COLS - 1) >= lowest && i + m * LANES - 1 - j <= highest;
+}
+
+/* Zeroes the packed rows [first, end) of columns j .. j + COLS, as far as they exist. */
+INLINE void clear_strips(const padded *a, int64_t first, int64_t end, int64_t j) {
+    for (int64_t i = max(first, 0); i < min(end, a->rows); i += LANES)
+        UNROLLED_FOR (int q = 0; q < COLS; q++)
+            if (j + q >= a->left) svec_store_packed(packed_at(a, i, j + q), svec_zero());
 }
 
 /* How many of the strips that are left go into the next block. Four split evenly, as a lone strip is slow. */
@@ -80,8 +104,13 @@ INLINE void clear_block(int m, block sum) {
         UNROLLED_FOR (int q = 0; q < COLS; q++) sum[s][q] = svec_zero();
 }
 
-/* sum = a b', over `depth` columns. Summing from zero keeps small terms that a large entry would absorb. */
-INLINE void multiply(int m, block sum, const real *a, int64_t stride, const real *b, int64_t depth) {
+/* sum = A(i, k) B(j, k)', for first <= k < end. Summing from zero keeps small terms that a large entry
+ * would absorb. */
+INLINE void multiply(int m, block sum, const padded *down, const padded *across, int64_t i, int64_t j, int64_t first,
+                     int64_t end) {
+    const real *a = packed_at(down, i, first), *b = packed_at(across, j, first);
+    const int64_t stride = down->stride;
+    int64_t depth = end - first;
     clear_block(m, sum);
     if (REGISTERS >= 16 && m * GROUP < 8) { /* two FMA units of latency 4 need 8 sums: split odd from even */
         block odd;
@@ -100,17 +129,17 @@ INLINE void multiply(int m, block sum, const real *a, int64_t stride, const real
     for (; depth > 0; depth--, a += SVEC_REALS, b += SVEC_REALS) multiply_column(m, sum, a, stride, b);
 }
 
-/* The entries (i, q) of one strip of a block that exist: i >= top, left <= q < right, i - q >= diagonal. */
+/* The entries (i, q) of one strip of a block that exist. */
 typedef struct {
-    int64_t top, left, right, diagonal;
+    int64_t top, left, right; /* i >= top, left <= q < right */
+    int64_t lowest, highest;  /* lowest <= i - q <= highest */
 } window;
-
-enum { NO_DIAGONAL = -COLS };
 
 /* The lanes of group g that hold the window's part of row i, in a strip that is yet to be transposed. */
 INLINE lanes row_lanes(window w, int64_t i, int64_t g) {
     const lanes columns = lanes_between(g * GROUP + PARTS * w.left, g * GROUP + PARTS * w.right);
-    return lanes_and(columns, lanes_between(0, i < w.top ? 0 : g * GROUP + PARTS * (i - w.diagonal + 1)));
+    const int64_t end = i < w.top ? 0 : g * GROUP + PARTS * (i - w.lowest + 1);
+    return lanes_and(columns, lanes_between(g * GROUP + PARTS * (i - w.highest), end));
 }
 
 /* One strip of a block from the caller's matrix: all of it if w is NULL, else zero outside w. */
@@ -123,7 +152,7 @@ INLINE void load_strip(svec x[COLS], const scalar *from, int64_t ld, bool transp
             else if (q < w->left || q >= w->right)
                 x[q] = svec_zero();
             else
-                x[q] = svec_load_range(from, max(w->top, q + w->diagonal), LANES);
+                x[q] = svec_load_range(from, max(w->top, q + w->lowest), q + w->highest + 1);
         }
         return;
     }
@@ -147,7 +176,7 @@ INLINE void store_strip(const svec x[COLS], scalar *to, int64_t ld, bool transpo
             if (!w)
                 svec_store(to, x[q]);
             else if (q >= w->left && q < w->right)
-                svec_store_range(to, max(w->top, q + w->diagonal), LANES, x[q]);
+                svec_store_range(to, max(w->top, q + w->lowest), q + w->highest + 1, x[q]);
         }
         return;
     }
@@ -160,6 +189,16 @@ INLINE void store_strip(const svec x[COLS], scalar *to, int64_t ld, bool transpo
         if (!w) vec_store_groups(row, GROUP * PARTS * ld, v[i]);
         if (w) vec_store_masked(row, row_lanes(*w, i, 0), v[i]);
         if (w && LANES > GROUP) vec_store_masked(row + GROUP * (PARTS * ld - 1), row_lanes(*w, i + GROUP, 1), v[i]);
+    }
+}
+
+/* c := A(i, j) - c, for m strips. */
+INLINE void subtract_from_tile(int m, block c, const padded *a, bool transposed, int64_t i, int64_t j,
+                               const window *w) {
+    UNROLLED_FOR (int s = 0; s < m; s++) {
+        svec original[COLS];
+        load_strip(original, data_at(a, transposed, i + s * LANES, j), a->ld, transposed, w);
+        UNROLLED_FOR (int q = 0; q < COLS; q++) c[s][q] = svec_sub(original[q], c[s][q]);
     }
 }
 

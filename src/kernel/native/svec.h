@@ -39,8 +39,11 @@ INLINE svec svec_divide(svec a, vec divisor) {
     return a;
 }
 
-INLINE svec svec_conj(svec a) {
-    if (IS_COMPLEX) a.part[IM] = vec_sub(vec_zero(), a.part[IM]);
+/* svec_signed(a, conjugation(yes)) is conj(a) if `yes`, else a. */
+INLINE vec conjugation(bool yes) { return vec_splat(yes ? -1 : 1); }
+
+INLINE svec svec_signed(svec a, vec sign) {
+    if (IS_COMPLEX) a.part[IM] = vec_mul(a.part[IM], sign);
     return a;
 }
 
@@ -53,11 +56,6 @@ INLINE svec svec_subtract_product(svec c, svec a, svec b) {
         c.part[IM] = vec_fma(a.part[RE], b.part[IM], c.part[IM]);
     }
     return c;
-}
-
-INLINE svec svec_lane(svec a, int i) {
-    UNROLLED_FOR (int p = 0; p < PARTS; p++) a.part[p] = vec_lane(a.part[p], i);
-    return a;
 }
 
 INLINE svec svec_select(lanes m, svec inside, svec outside) {
@@ -84,6 +82,12 @@ INLINE void svec_store_packed(real *to, svec x) {
 }
 
 /* The caller's memory holds (re, im) pairs. The `range` forms touch only entries [low, high). */
+
+INLINE svec svec_splat(const scalar *from) {
+    svec x;
+    UNROLLED_FOR (int p = 0; p < PARTS; p++) x.part[p] = vec_splat(((const real *)from)[p]);
+    return x;
+}
 
 INLINE svec svec_load(const scalar *from) {
     svec x = svec_load_packed((const real *)from);

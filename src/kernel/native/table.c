@@ -2,8 +2,7 @@
 #include "kernel/native/native.h"
 
 static int64_t packed_bytes(int64_t rows, int64_t cols) {
-    const int64_t pivots = (cols + 1) * SVEC_REALS; /* what potrf leaves for trsm */
-    return round_up(((rows + padding(rows)) / LANES * strip_stride(cols) + pivots) * (int64_t)sizeof(real), CACHE_LINE);
+    return round_up((rows + padding(rows)) / LANES * strip_stride(cols) * (int64_t)sizeof(real), CACHE_LINE);
 }
 
 const kernels NATIVE() = {
@@ -20,4 +19,10 @@ const kernels NATIVE() = {
     .trsm = NATIVE(_trsm),
     .syrk = NATIVE(_syrk),
     .gemm = NATIVE(_gemm),
+    .pack = NATIVE(_pack),
+    .pack_divisor = NATIVE(_pack_divisor),
+    .invert = NATIVE(_invert),
+    .few_vectors = LANES / 2,
+    .gemv = NATIVE(_gemv),
+    .trsv = NATIVE(_trsv),
 };

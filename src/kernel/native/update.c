@@ -8,50 +8,66 @@
 
 typedef struct {
     padded c, a, b;
-    int64_t depth;
-    bool conjugate;
+    shape a_shape, b_shape;
     int64_t lowest, highest; /* only entries with lowest <= i - j <= highest change */
+    real sign[PARTS];        /* of each part of the product */
+    bool assign;
 } product;
 
-/* The block's share of C, where that is ragged or crosses the diagonal. */
-static NOINLINE void subtract_edge(const product *p, int m, const real *sums, int64_t i, int64_t j) {
-    for (int64_t s = 0; s < m; s++, i += LANES)
-        for (int64_t q = max(p->c.left - j, 0); q < COLS; q++) {
-            scalar *to = data_at(&p->c, false, i, j + q);
-            const int64_t low = max(p->c.top, j + q + p->lowest) - i, high = j + q + p->highest + 1 - i;
-            const svec sum = svec_load_packed(sums + (s * COLS + q) * SVEC_REALS);
-            if (low <= 0 && high >= LANES)
-                svec_store(to, svec_sub(svec_load(to), sum));
-            else
-                svec_store_range(to, low, high, svec_sub(svec_load_range(to, low, high), sum));
-        }
+INLINE svec add_signed(svec c, svec sum, const vec sign[PARTS]) {
+    UNROLLED_FOR (int p = 0; p < PARTS; p++) c.part[p] = vec_fma(sum.part[p], sign[p], c.part[p]);
+    return c;
 }
 
-/* C(i, j) -= A(i, :) B(j, :)', for m strips. */
-INLINE void update_block(int m, const product *p, int64_t i, int64_t j) {
-    scalar *to = data_at(&p->c, false, i, j);
-    const int64_t ld = p->c.ld;
-    prefetch_runs(to, ld, COLS, m * LANES);
-    block sum;
-    multiply(m, sum, packed_at(&p->a, i, p->a.left), p->a.stride, packed_at(&p->b, j, p->b.left), p->depth);
-    if (IS_COMPLEX && p->conjugate)
-        UNROLLED_FOR (int s = 0; s < m; s++)
-            UNROLLED_FOR (int q = 0; q < COLS; q++) sum[s][q] = svec_conj(sum[s][q]);
-
-    if (i < p->c.top || j < p->c.left || i - (j + COLS - 1) < p->lowest ||
-        i + (int64_t)m * LANES - 1 - j > p->highest) {
-        alignas(CACHE_LINE) real sums[STRIPS * COLS * SVEC_REALS];
-        UNROLLED_FOR (int64_t s = 0; s < m; s++)
-            UNROLLED_FOR (int64_t q = 0; q < COLS; q++)
-                svec_store_packed(opaque(sums + (s * COLS + q) * SVEC_REALS), sum[s][q]);
-        subtract_edge(p, m, sums, i, j);
-        return;
+/* The block's share of C, where that is ragged or crosses the diagonal. */
+static NOINLINE void store_edge(const product *shared, int m, const real *sums, int64_t i, int64_t j) {
+    const product p = {.c = shared->c, .lowest = shared->lowest, .highest = shared->highest, .assign = shared->assign};
+    const vec sign[2] = {vec_splat(shared->sign[RE]), vec_splat(shared->sign[IM])};
+    for (int64_t s = 0; s < m; s++, i += LANES) {
+        const bool whole = is_whole(&p.c, i, j, 1, p.lowest, p.highest);
+        for (int64_t q = max(p.c.left - j, 0); q < COLS; q++) {
+            scalar *to = data_at(&p.c, false, i, j + q);
+            const svec sum = svec_load_packed(sums + (s * COLS + q) * SVEC_REALS);
+            const int64_t low = max(p.c.top, j + q + p.lowest) - i, high = j + q + p.highest + 1 - i;
+            if (whole)
+                svec_store(to, add_signed(p.assign ? svec_zero() : svec_load(to), sum, sign));
+            else
+                svec_store_range(to, low, high,
+                                 add_signed(p.assign ? svec_zero() : svec_load_range(to, low, high), sum, sign));
+        }
     }
+}
+
+INLINE void store_block(int m, block sum, scalar *to, int64_t ld, const vec sign[PARTS], bool assign) {
     UNROLLED_FOR (int q = 0; q < COLS; q++, to += ld) {
         to = opaque(to);
-        UNROLLED_FOR (int64_t s = 0; s < m; s++)
-            svec_store(to + s * LANES, svec_sub(svec_load(to + s * LANES), sum[s][q]));
+        UNROLLED_FOR (int s = 0; s < m; s++)
+            svec_store(to + s * LANES, add_signed(assign ? svec_zero() : svec_load(to + s * LANES), sum[s][q], sign));
     }
+}
+
+/* C(i, j) -= A(i, :) B(j, :)', for m strips. The sum skips the zeros of a triangular operand. */
+INLINE void update_block(int m, const product *p, int64_t i, int64_t j) {
+    scalar *to = data_at(&p->c, false, i, j);
+    prefetch_runs(to, p->c.ld, COLS, m * LANES);
+    const int64_t first = max(p->a.left, max(p->a_shape >= UPPER ? i : 0, p->b_shape >= UPPER ? j : 0));
+    const int64_t end = p->b_shape == LOWER ? j + COLS : p->a_shape == LOWER ? i + m * LANES : p->a.cols;
+    block sum;
+    multiply(m, sum, &p->a, &p->b, i, j, first, end);
+
+    if (is_whole(&p->c, i, j, m, p->lowest, p->highest)) {
+        const vec sign[2] = {vec_splat(p->sign[RE]), vec_splat(p->sign[IM])};
+        if (p->assign)
+            store_block(m, sum, to, p->c.ld, sign, true);
+        else
+            store_block(m, sum, to, p->c.ld, sign, false);
+        return;
+    }
+    alignas(CACHE_LINE) real sums[STRIPS * COLS * SVEC_REALS];
+    UNROLLED_FOR (int s = 0; s < m; s++)
+        UNROLLED_FOR (int q = 0; q < COLS; q++)
+            svec_store_packed(opaque(sums + (s * COLS + q) * SVEC_REALS), sum[s][q]);
+    store_edge(p, m, sums, i, j);
 }
 
 static NOINLINE void update_strips(int m, const product *p, int64_t i, int64_t j) {
@@ -64,26 +80,31 @@ static NOINLINE void update_strips(int m, const product *p, int64_t i, int64_t j
 }
 
 /* COLS rows of B stay in L1 while the strips of A stream past them from L2. */
-static void update(const view *c, const message *a, const message *b, bool triangle) {
+static void update(const view *c, const message *a, const message *b, update_mode mode, bool triangle) {
     const view memory = c->transposed ? transpose(c) : *c;
     const message *down = c->transposed ? b : a, *across = c->transposed ? a : b;
-    const product p = {.c = pad(&memory, NULL),
-                       .a = pad(&down->tile, down->packed),
-                       .b = pad(&across->tile, across->packed),
-                       .depth = a->tile.cols,
-                       .conjugate = c->transposed,
-                       .lowest = triangle && !c->transposed ? 0 : INT32_MIN,
-                       .highest = triangle && c->transposed ? 0 : INT32_MAX};
+    product p = {.c = pad(&memory, NULL),
+                 .a = pad_message(down),
+                 .b = pad_message(across),
+                 .a_shape = down->shape,
+                 .b_shape = across->shape,
+                 .lowest = triangle && !c->transposed ? 0 : -UNBOUNDED,
+                 .highest = triangle && c->transposed ? 0 : UNBOUNDED,
+                 .assign = assigns(mode)};
+    p.sign[IM] = c->transposed != c->conjugated ? -sign_of(mode) : sign_of(mode);
+    p.sign[RE] = sign_of(mode);
     for (int64_t j = p.c.left & -COLS; j < p.c.cols; j += COLS) {
-        const int64_t end = min(p.c.rows, ((j + p.highest) | (LANES - 1)) + 1);
+        const int64_t end = min(p.c.rows, strip_end(j + p.highest));
         for (int64_t i = max(0, j + p.lowest) & -LANES; i < end;) {
             const int m = next_strips((end - i) / LANES);
             update_strips(m, &p, i, j);
-            i += (int64_t)m * LANES;
+            i += m * LANES;
         }
     }
 }
 
-void NATIVE(_syrk)(const view *c, const message *a) { update(c, a, a, true); }
+void NATIVE(_syrk)(const view *c, const message *a, update_mode mode) { update(c, a, a, mode, true); }
 
-void NATIVE(_gemm)(const view *c, const message *a, const message *b) { update(c, a, b, false); }
+void NATIVE(_gemm)(const view *c, const message *a, const message *b, update_mode mode) {
+    update(c, a, b, mode, false);
+}

@@ -1,14 +1,16 @@
-/* The `openblas` kernel set: one BLAS or LAPACK call for each tile operation. */
+/* The `openblas` kernel set: one BLAS or LAPACK call for each tile operation. A message is a plain
+ * column-major copy, with zeros outside its shape. */
 #include "kernel/kernels.h"
 #include "kernel/openblas/library.h"
 
 #include <cblas.h>
 #include <pthread.h>
+#include <string.h>
 
 #define CBLAS(name) JOIN(JOIN(cblas_, PRECISION), name)
 #if IS_COMPLEX
 #define CBLAS_HERK CBLAS(herk)
-#define FACTOR(x) (&(const scalar){x}) /* cblas takes complex factors by address */
+#define FACTOR(x) ((const real *)&(const scalar){x}) /* cblas takes complex factors by address */
 #else
 #define CBLAS_HERK CBLAS(syrk)
 #define FACTOR(x) (x)
@@ -18,6 +20,9 @@ static struct {
     __typeof__(CBLAS(gemm)) *gemm;
     __typeof__(CBLAS_HERK) *herk;
     __typeof__(CBLAS(trsm)) *trsm;
+    __typeof__(CBLAS(gemv)) *gemv;
+    __typeof__(CBLAS(trsv)) *trsv;
+    __typeof__(CBLAS(omatcopy)) *copy;
     void (*potrf)(const char *uplo, const int *n, scalar *a, const int *lda, int *info, size_t uplo_length);
 } blas;
 
@@ -25,6 +30,9 @@ static void bind(void) {
     blas.gemm = (__typeof__(blas.gemm))openblas_symbol(QUOTE(CBLAS(gemm)));
     blas.herk = (__typeof__(blas.herk))openblas_symbol(QUOTE(CBLAS_HERK));
     blas.trsm = (__typeof__(blas.trsm))openblas_symbol(QUOTE(CBLAS(trsm)));
+    blas.gemv = (__typeof__(blas.gemv))openblas_symbol(QUOTE(CBLAS(gemv)));
+    blas.trsv = (__typeof__(blas.trsv))openblas_symbol(QUOTE(CBLAS(trsv)));
+    blas.copy = (__typeof__(blas.copy))openblas_symbol(QUOTE(CBLAS(omatcopy)));
     blas.potrf = (__typeof__(blas.potrf))openblas_symbol(QUOTE(PRECISION) "potrf_");
 }
 
@@ -36,10 +44,35 @@ static int enter(void) {
 
 static enum CBLAS_ORDER order(const view *a) { return a->transposed ? CblasRowMajor : CblasColMajor; }
 
-static int64_t packed_bytes(int64_t rows, int64_t cols) { return (void)rows, (void)cols, 0; }
+static enum CBLAS_TRANSPOSE operation(bool transposed, bool conjugated) {
+    if (IS_COMPLEX && conjugated) return transposed ? CblasConjTrans : CblasConjNoTrans;
+    return transposed ? CblasTrans : CblasNoTrans;
+}
 
-static int64_t potrf(const message *m) {
-    const view *a = &m->tile;
+static view contents(const message *m) { return column_major((scalar *)m->packed, m->rows, m->cols, m->rows); }
+
+static int64_t packed_bytes(int64_t rows, int64_t cols) {
+    return round_up(rows * cols * (int64_t)sizeof(scalar), CACHE_LINE);
+}
+
+static void pack(const view *a, const message *out) {
+    const view copy = contents(out);
+    if (out->shape == FULL) {
+        const view memory = a->transposed ? transpose(a) : *a;
+        const int entered = enter();
+        blas.copy(CblasColMajor, operation(a->transposed, a->conjugated), (int)memory.rows, (int)memory.cols, FACTOR(1),
+                  (const real *)a->data, (int)a->ld, out->packed, (int)copy.ld);
+        openblas_leave(entered);
+        return;
+    }
+    memset(copy.data, 0, (size_t)(copy.rows * copy.cols) * sizeof(scalar));
+    const view to = out->shape == LOWER ? copy : transpose(&copy), from = out->shape == LOWER ? *a : transpose(a);
+    TYPED(copy)(&to, &from, LOWER);
+    for (int64_t j = 0; j < copy.rows; j++)
+        *entry(&copy, j, j) = out->shape == STRICTLY_UPPER ? 0 : real_part(*entry(&copy, j, j));
+}
+
+static int64_t potrf(const view *a, const message *out) {
     const int n = (int)a->rows, lda = (int)a->ld;
     int info = 0;
     const int entered = enter();
@@ -47,38 +80,86 @@ static int64_t potrf(const message *m) {
     openblas_leave(entered);
     for (int j = 0; j < (info ? info - 1 : n); j++) /* OpenBLAS lets NaN and infinite pivots pass */
         if (!is_good_pivot(real_part(*entry(a, j, j)))) return j + 1;
+    if (!info) pack(a, out);
     return info;
 }
 
-static void trsm(const message *m, const message *l) {
-    const view *a = &m->tile;
+/* In a row-major call, the column-major T appears transposed. */
+static void divide(const view *a, const message *t) {
     const int entered = enter();
-    blas.trsm(order(a), CblasRight, CblasLower, CblasConjTrans, CblasNonUnit, (int)a->rows, (int)a->cols, FACTOR(1),
-              l->tile.data, (int)l->tile.ld, a->data, (int)a->ld);
+    blas.trsm(order(a), CblasRight, (t->shape == LOWER) != a->transposed ? CblasLower : CblasUpper,
+              operation(!a->transposed, true), CblasNonUnit, (int)a->rows, (int)a->cols, FACTOR(1), t->packed,
+              (int)t->rows, a->data, (int)a->ld);
     openblas_leave(entered);
 }
 
-static void syrk(const view *c, const message *a) {
+static void trsm(const view *a, const message *t, const message *out) {
+    divide(a, t);
+    pack(a, out);
+}
+
+static void invert(const message *l, const message *out) {
+    const view identity = contents(out);
+    memset(identity.data, 0, (size_t)(identity.rows * identity.cols) * sizeof(scalar));
+    for (int64_t j = 0; j < identity.rows; j++) *entry(&identity, j, j) = 1;
+    divide(&identity, l);
+}
+
+static void syrk(const view *c, const message *a, update_mode mode) {
+    /* herk cannot conjugate its product, so conjugate C before and after. */
+    const bool flip = IS_COMPLEX && c->transposed != c->conjugated;
+    const view flipped = conjugate(c);
+    if (flip) TYPED(copy)(c, &flipped, LOWER);
     const int entered = enter();
-    blas.herk(order(c), CblasLower, CblasNoTrans, (int)c->rows, (int)a->tile.cols, -1, a->tile.data, (int)a->tile.ld, 1,
-              c->data, (int)c->ld);
+    blas.herk(CblasColMajor, c->transposed ? CblasUpper : CblasLower, CblasNoTrans, (int)c->rows, (int)a->cols,
+              sign_of(mode), a->packed, (int)a->rows, !assigns(mode), c->data, (int)c->ld);
+    openblas_leave(entered);
+    if (flip) TYPED(copy)(c, &flipped, LOWER);
+}
+
+/* A transposed C holds conj(B A'). */
+static void gemm(const view *c, const message *a, const message *b, update_mode mode) {
+    const message *left = c->transposed ? b : a, *right = c->transposed ? a : b;
+    const bool flip = c->transposed != c->conjugated;
+    const int entered = enter();
+    blas.gemm(CblasColMajor, operation(false, flip), operation(true, !flip), (int)left->rows, (int)right->rows,
+              (int)a->cols, FACTOR(sign_of(mode)), left->packed, (int)left->rows, right->packed, (int)right->rows,
+              FACTOR(!assigns(mode)), c->data, (int)c->ld);
     openblas_leave(entered);
 }
 
-static void gemm(const view *c, const message *a, const message *b) {
+static void gemv(const view *a, shape part, real sign, const scalar *x, scalar *y) {
+    if (part != FULL) { /* BLAS has no y += T x */
+        TYPED(portable).gemv(a, part, sign, x, y);
+        return;
+    }
     const int entered = enter();
-    blas.gemm(order(c), CblasNoTrans, CblasConjTrans, (int)c->rows, (int)c->cols, (int)a->tile.cols, FACTOR(-1),
-              a->tile.data, (int)a->tile.ld, b->tile.data, (int)b->tile.ld, FACTOR(1), c->data, (int)c->ld);
+    blas.gemv(order(a), operation(false, a->conjugated), (int)a->rows, (int)a->cols, FACTOR(sign), a->data, (int)a->ld,
+              x, 1, FACTOR(1), y, 1);
     openblas_leave(entered);
 }
 
-/* OpenBLAS packs both operands in every call, which only large tiles repay. */
-const kernels TYPED(openblas) = {.id = TCHOL_KERNELS_OPENBLAS,
-                                 .strip = 1,
-                                 .tile_step = 48,
-                                 .max_tile = 384,
-                                 .packed_bytes = packed_bytes,
-                                 .potrf = potrf,
-                                 .trsm = trsm,
-                                 .syrk = syrk,
-                                 .gemm = gemm};
+static void trsv(const view *t, shape part, scalar *x) {
+    const int entered = enter();
+    blas.trsv(order(t), part == LOWER ? CblasLower : CblasUpper, operation(false, t->conjugated), CblasNonUnit,
+              (int)t->rows, t->data, (int)t->ld, x, 1);
+    openblas_leave(entered);
+}
+
+const kernels TYPED(openblas) = {
+    .id = TCHOL_KERNELS_OPENBLAS,
+    .strip = 1,
+    .tile_step = 48,
+    .max_tile = 384, /* OpenBLAS packs both operands again in every call, which only large tiles repay */
+    .packed_bytes = packed_bytes,
+    .potrf = potrf,
+    .trsm = trsm,
+    .syrk = syrk,
+    .gemm = gemm,
+    .pack = pack,
+    .pack_divisor = pack,
+    .invert = invert,
+    .few_vectors = 4,
+    .gemv = gemv,
+    .trsv = trsv,
+};

@@ -1,7 +1,7 @@
-/* The options of tchol.h, and what a call made of them. */
+/* One call of a public routine: its options, its scratch memory, and the choices that it made. */
 #pragma once
 
-#include "base/common.h"
+#include "base/workspace.h"
 #include "tchol.h"
 
 typedef struct {
@@ -12,11 +12,13 @@ typedef struct {
     const char *trace;
 } options;
 
-/* One call of a public routine. The algorithms note their choices here, for the verbose line. */
 typedef struct {
     const options *options;
+    /* For the verbose line. */
     tchol_kernels kernels;
     int threads;
-    int64_t tile;
-    int64_t started;
+    int64_t tile, started;
+    workspace workspace;
 } call;
+
+INLINE void note_threads(call *c, int threads) { c->threads = (int)max(c->threads, threads); }

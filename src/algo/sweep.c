@@ -1,0 +1,204 @@
+/* A triangle against columns B, tile by tile: solves and products.
+ *
+ * A few columns go one by one, and the triangle is read where it lies. More are cut into chunks, and
+ * a chunk is seen transposed, as Z = B^T, so that it fills the lanes of the kernels that factor:
+ *   B_i -= T_ik B_k   is   Z_i -= Z_k conj(T_ik)'. */
+#include "algo/algo.h"
+
+#include "algo/plan.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+enum { VECTOR_TILE = 2048 / sizeof(scalar) }; /* runs long enough to stream, in a tile that stays in L2 */
+
+typedef struct {
+    _Alignas(CACHE_LINE) _Atomic int64_t steps; /* that a chunk has finished */
+} progress;
+
+typedef struct {
+    const kernels *set;
+    view l, in, out; /* out takes products of `in`; a solve has the two the same */
+    tiling tiles, chunks;
+    bool by_vectors;
+    int threads;
+    int64_t steps;      /* in each chunk */
+    bool shares_chunks; /* the threads take steps, as there are too few chunks to go round */
+    progress *done;     /* for each shared chunk */
+    scalar *columns;    /* room for two column-major copies of B, if by_vectors */
+    char *messages;     /* two for each thread */
+    int64_t message_bytes;
+} sweep;
+
+static bool plan_sweep(sweep *s, call *c, const view *l, const view *b) {
+    const int64_t n = l->rows, k = b->cols;
+    const kernels *set = s->set = plan_kernels(c, max(l->ld, b->ld));
+    s->l = subview(l, 0, 0, n, n);
+    s->in = s->out = subview(b, 0, 0, n, k);
+    s->by_vectors = k <= set->few_vectors;
+    const double work = square(n) / 2 * (s->by_vectors ? (double)k * STREAMING_COST : (double)k + STREAMING_COST);
+    const bool parallel = threads_worth(work) >= 2;
+    s->tiles = plan_tiles(c, !s->by_vectors         ? even_tiles(set, n, 1)
+                             : n <= 2 * VECTOR_TILE ? one_tile(n)
+                                                    : tiling_of(n, VECTOR_TILE, 0));
+    s->chunks = s->by_vectors ? one_tile(k) : even_tiles(set, k, parallel && s->tiles.count < 4 ? 4 : 1);
+    s->threads = plan_threads(c, work, s->chunks.count * ceil_div(s->tiles.count, 2));
+    s->shares_chunks = s->threads > 1 && s->tiles.count > 1 && s->chunks.count < 8 * s->threads;
+
+    const int64_t done_bytes = s->shares_chunks ? array_bytes(s->chunks.count, sizeof(progress)) : 0;
+    s->message_bytes = s->by_vectors ? 0 : set->packed_bytes(max(s->tiles.size, s->chunks.size), s->tiles.size);
+    char *memory = workspace_get(&c->workspace, done_bytes + (s->by_vectors ? array_bytes(2 * n * k, sizeof(scalar))
+                                                                            : 2 * s->threads * s->message_bytes));
+    if (!memory) return false;
+    s->done = done_bytes ? memset(memory, 0, (size_t)done_bytes) : NULL;
+    s->messages = memory + done_bytes;
+    s->columns = (scalar *)s->messages;
+    return true;
+}
+
+bool TYPED(reserve_sweep)(call *c, const view *l, const view *b) {
+    sweep s;
+    return l->rows == 0 || b->cols == 0 || plan_sweep(&s, c, l, b);
+}
+
+static view copy_columns(const sweep *s) {
+    const view copy = column_major(s->columns, s->in.rows, s->in.cols, s->in.rows);
+    TYPED(copy)(&copy, &s->in, FULL);
+    return copy;
+}
+
+static bool has_contiguous_columns(const view *b) { return row_step(b) == 1; }
+
+static view rows_of(const sweep *s, const view *b, int64_t i, int64_t chunk) {
+    const view block = tile_of(b, &s->tiles, &s->chunks, i, chunk);
+    return s->by_vectors ? block : transpose(&block);
+}
+
+/* out_i -= T_ik in_k, or as `mode` says. On the diagonal, only `part` of T counts. */
+static void multiply_tile(const sweep *s, const view *t, shape part, update_mode mode, int64_t i, int64_t k,
+                          int64_t chunk, int member) {
+    const view t_ik = tile_of(t, &s->tiles, &s->tiles, i, k);
+    const view from = rows_of(s, &s->in, k, chunk), to = rows_of(s, &s->out, i, chunk);
+    if (i != k) part = FULL;
+    if (s->by_vectors) {
+        for (int64_t j = 0; j < to.cols; j++) {
+            if (assigns(mode)) memset(entry(&to, 0, j), 0, (size_t)to.rows * sizeof(scalar));
+            s->set->gemv(&t_ik, part, sign_of(mode), entry(&from, 0, j), entry(&to, 0, j));
+        }
+        return;
+    }
+    char *memory = s->messages + 2 * member * s->message_bytes;
+    const view conjugated = conjugate(&t_ik);
+    const message left = message_for(&from, FULL, memory), right = message_for(&t_ik, part, memory + s->message_bytes);
+    s->set->pack(&from, &left);
+    s->set->pack(&conjugated, &right);
+    s->set->gemm(&to, &left, &right, mode);
+}
+
+/* out_i := inv(T_ii) out_i */
+static void divide_tile(const sweep *s, const view *t, shape part, int64_t i, int64_t chunk, int member) {
+    const view t_ii = tile_of(t, &s->tiles, &s->tiles, i, i), b = rows_of(s, &s->out, i, chunk);
+    if (s->by_vectors) {
+        for (int64_t j = 0; j < b.cols; j++) s->set->trsv(&t_ii, part, entry(&b, 0, j));
+        return;
+    }
+    char *memory = s->messages + 2 * member * s->message_bytes;
+    const view conjugated = conjugate(&t_ii);
+    const message solved = message_for(&b, FULL, memory), divisor = message_for(&t_ii, part, memory + s->message_bytes);
+    s->set->pack_divisor(&conjugated, &divisor);
+    s->set->trsm(&b, &divisor, &solved);
+}
+
+static void await_steps(const sweep *s, int64_t chunk, int64_t steps) {
+    for (int turns = 0; s->done && s->done[chunk].steps < steps;) team_wait(&turns);
+}
+
+/* The steps go down the tiles with L, then back up with L'. Each takes in the results of those
+ * before it as they come, so several threads can work down one chunk. */
+static void solve_step(const sweep *s, int64_t chunk, int64_t step, int member) {
+    const int64_t count = s->tiles.count;
+    const bool back = step >= count;
+    const view t = back ? adjoint(&s->l) : subview(&s->l, 0, 0, s->l.rows, s->l.rows);
+    const int64_t i = back ? 2 * count - 1 - step : step;
+    for (int64_t earlier = back ? count : 0; earlier < step; earlier++) {
+        await_steps(s, chunk, earlier + 1);
+        multiply_tile(s, &t, FULL, SUBTRACT, i, back ? 2 * count - 1 - earlier : earlier, chunk, member);
+    }
+    await_steps(s, chunk, step);
+    divide_tile(s, &t, back ? UPPER : LOWER, i, chunk, member);
+    if (s->done) s->done[chunk].steps = step + 1;
+}
+
+static void solve_task(void *context, int64_t index, int member) {
+    const sweep *s = context;
+    if (s->shares_chunks)
+        solve_step(s, index % s->chunks.count, index / s->chunks.count, member);
+    else
+        for (int64_t step = 0; step < s->steps; step++) solve_step(s, index, step, member);
+}
+
+int TYPED(solve)(call *c, const view *l, const view *b, bool both) {
+    const int64_t n = l->rows;
+    if (n == 0 || b->cols == 0) return 0;
+    if (b->cols == 1 && has_contiguous_columns(b) && n <= 2 * VECTOR_TILE && !c->options->tile) { /* nothing to plan */
+        const kernels *set = plan_kernels(c, l->ld);
+        const view upper = adjoint(l);
+        c->tile = n;
+        set->trsv(l, LOWER, b->data);
+        if (both) set->trsv(&upper, UPPER, b->data);
+        return 0;
+    }
+    sweep s;
+    if (!plan_sweep(&s, c, l, b)) return TCHOL_ERR_MEMORY;
+    const bool copied = s.by_vectors && !has_contiguous_columns(b);
+    if (copied) s.in = s.out = copy_columns(&s);
+    s.steps = (both ? 2 : 1) * s.tiles.count;
+    note_threads(c, team_for(s.threads, s.chunks.count * (s.shares_chunks ? s.steps : 1), solve_task, &s));
+    if (copied) TYPED(copy)(b, &s.out, FULL);
+    return 0;
+}
+
+/* A step is a row of tiles, from the bottom up, so that it overwrites nothing that a later one reads. */
+static void correlate_task(void *context, int64_t index, int member) {
+    const sweep *s = context;
+    const int64_t chunk = s->shares_chunks ? 0 : index, last = s->tiles.count - 1 - (s->shares_chunks ? index : 0);
+    for (int64_t i = last; i >= (s->shares_chunks ? last : 0); i--)
+        for (int64_t k = i; k >= 0; k--) multiply_tile(s, &s->l, LOWER, k == i ? ASSIGN : ADD, i, k, chunk, member);
+}
+
+int TYPED(correlate)(call *c, const view *l, const view *b) {
+    if (l->rows == 0 || b->cols == 0) return 0;
+    sweep s;
+    if (!plan_sweep(&s, c, l, b)) return TCHOL_ERR_MEMORY;
+    s.shares_chunks = s.by_vectors; /* which read a copy, so their rows of tiles are independent */
+    const bool copied = s.by_vectors && !has_contiguous_columns(b);
+    if (s.by_vectors) s.in = copy_columns(&s);
+    if (copied) s.out = column_major(s.columns + b->rows * b->cols, b->rows, b->cols, b->rows);
+    note_threads(c, team_for(s.threads, s.shares_chunks ? s.tiles.count : s.chunks.count, correlate_task, &s));
+    if (copied) TYPED(copy)(b, &s.out, FULL);
+    return 0;
+}
+
+static void residual_task(void *context, int64_t index, int member) {
+    const sweep *s = context;
+    const int64_t chunk = index / s->tiles.count, i = index % s->tiles.count;
+    const view upper = adjoint(&s->l);
+    for (int64_t k = 0; k < s->tiles.count; k++) {
+        if (k <= i) multiply_tile(s, &s->l, LOWER, SUBTRACT, i, k, chunk, member);
+        if (k >= i) multiply_tile(s, &upper, STRICTLY_UPPER, SUBTRACT, i, k, chunk, member);
+    }
+}
+
+int TYPED(subtract_product)(call *c, const view *a, const view *x, const view *r) {
+    sweep s;
+    if (!plan_sweep(&s, c, a, x)) return TCHOL_ERR_MEMORY;
+    s.out = *r;
+    note_threads(c, team_for(s.threads, s.chunks.count * s.tiles.count, residual_task, &s));
+    return 0;
+}
+
+int TYPED(posv)(call *c, const view *a, const view *b) {
+    if (!TYPED(reserve_sweep)(c, a, b)) return TCHOL_ERR_MEMORY;
+    const int result = TYPED(potrf)(c, a);
+    return result ? result : TYPED(solve)(c, a, b, true);
+}

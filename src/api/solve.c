@@ -1,0 +1,57 @@
+/* The public routines on a matrix and some columns. */
+#include "algo/algo.h"
+#include "api/call.h"
+#include "api/check.h"
+
+typedef int algorithm(call *c, const view *a, const view *b);
+
+INLINE int run(algorithm *work, const char *name, int layout, char uplo, int64_t n, int64_t k, const scalar *a,
+               int64_t lda, const scalar *b, int64_t ldb) {
+    call c;
+    call_begin(&c);
+    const view matrix = triangle_view(layout, uplo, n, a, lda), columns = general_view(layout, n, k, b, ldb);
+    const int bad = check_system(layout, uplo, n, k, a, lda, b, ldb);
+    return call_end(&c, name, n, bad ? bad : work(&c, &matrix, &columns));
+}
+
+static int solve_both(call *c, const view *l, const view *b) { return TYPED(solve)(c, l, b, true); }
+static int solve_lower(call *c, const view *l, const view *b) { return TYPED(solve)(c, l, b, false); }
+
+int PUBLIC(potrs)(int layout, char uplo, int64_t n, int64_t nrhs, const scalar *l, int64_t ldl, scalar *b,
+                  int64_t ldb) {
+    return run(solve_both, ROUTINE(potrs), layout, uplo, n, nrhs, l, ldl, b, ldb);
+}
+
+int PUBLIC(posv)(int layout, char uplo, int64_t n, int64_t nrhs, scalar *a, int64_t lda, scalar *b, int64_t ldb) {
+    return run(TYPED(posv), ROUTINE(posv), layout, uplo, n, nrhs, a, lda, b, ldb);
+}
+
+int PUBLIC(whiten)(int layout, char uplo, int64_t n, int64_t nrhs, const scalar *l, int64_t ldl, scalar *b,
+                   int64_t ldb) {
+    return run(solve_lower, ROUTINE(whiten), layout, uplo, n, nrhs, l, ldl, b, ldb);
+}
+
+int PUBLIC(correlate)(int layout, char uplo, int64_t n, int64_t nrhs, const scalar *l, int64_t ldl, scalar *b,
+                      int64_t ldb) {
+    return run(TYPED(correlate), ROUTINE(correlate), layout, uplo, n, nrhs, l, ldl, b, ldb);
+}
+
+#if IS_DOUBLE
+#if IS_COMPLEX
+#define MIXED_POSV zcposv
+#else
+#define MIXED_POSV dsposv
+#endif
+
+int JOIN(tchol_, MIXED_POSV)(int layout, char uplo, int64_t n, int64_t nrhs, scalar *a, int64_t lda, const scalar *b,
+                             int64_t ldb, scalar *x, int64_t ldx, int *iter) {
+    call c;
+    call_begin(&c);
+    const view matrix = triangle_view(layout, uplo, n, a, lda);
+    const view given = general_view(layout, n, nrhs, b, ldb), solution = general_view(layout, n, nrhs, x, ldx);
+    int bad = check_system(layout, uplo, n, nrhs, a, lda, b, ldb);
+    if (!bad) bad = check_matrix(9, layout, n, nrhs, x, ldx);
+    if (!bad && !iter) bad = -11;
+    return call_end(&c, QUOTE(MIXED_POSV), n, bad ? bad : TYPED(mixed_posv)(&c, &matrix, &given, &solution, iter));
+}
+#endif

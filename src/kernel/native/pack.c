@@ -1,0 +1,56 @@
+/* Packing a tile that no kernel has just produced. */
+#include "kernel/native/native.h"
+
+INLINE void pack_strip(const padded *a, bool transposed, vec sign, int64_t i, int64_t j, const window *w) {
+    svec x[COLS];
+    load_strip(x, data_at(a, transposed, i, j), a->ld, transposed, w);
+    real *to = packed_at(a, i, j);
+    UNROLLED_FOR (int64_t q = 0; q < COLS; q++)
+        if (!w || q >= w->left) svec_store_packed(to + q * SVEC_REALS, svec_signed(x[q], sign));
+}
+
+/* The entries with lowest <= i - j <= highest, in memory order. */
+INLINE void pack_band(const padded *tile, bool transposed, vec sign, int64_t lowest, int64_t highest) {
+    const padded a = *tile;
+    for (int64_t outer = transposed ? 0 : a.left & -COLS; outer < (transposed ? a.rows : a.cols);
+         outer += transposed ? LANES : COLS) {
+        const int64_t first =
+            transposed ? max(a.left, outer - max(highest, 0)) & -COLS : max(0, outer + lowest) & -LANES;
+        const int64_t end =
+            transposed ? min(a.cols, outer + LANES - lowest) : min(a.rows, strip_end(outer + max(highest, 0)));
+        for (int64_t inner = first; inner < end; inner += transposed ? COLS : LANES) {
+            const int64_t i = transposed ? outer : inner, j = transposed ? inner : outer;
+            if (is_whole(&a, i, j, 1, lowest, highest))
+                pack_strip(&a, transposed, sign, i, j, NULL);
+            else
+                pack_strip(&a, transposed, sign, i, j,
+                           &(window){a.top - i, max(a.left - j, 0), COLS, lowest + j - i, highest + j - i});
+        }
+    }
+}
+
+static void pack_shape(const view *tile, const padded *a, shape part) {
+    const int64_t lowest = part == LOWER ? 0 : -UNBOUNDED;
+    const int64_t highest = part == UPPER ? 0 : part == STRICTLY_UPPER ? -1 : UNBOUNDED;
+    if (tile->transposed)
+        pack_band(a, true, conjugation(tile->conjugated), lowest, highest);
+    else
+        pack_band(a, false, conjugation(tile->conjugated), lowest, highest);
+    for (int64_t j = a->left; IS_COMPLEX && part != FULL && j < a->cols; j++) packed_at(a, j, j)[IM * LANES] = 0;
+}
+
+void NATIVE(_pack)(const view *tile, const message *out) {
+    const padded a = pad(tile, out->packed);
+    pack_shape(tile, &a, out->shape);
+    for (int64_t j = a.left & -COLS; out->shape != FULL && j < a.cols; j += COLS) {
+        const int64_t first = out->shape == LOWER ? (j & -LANES) - MARGIN : strip_end(j);
+        clear_strips(&a, first, first + MARGIN, j);
+    }
+}
+
+void NATIVE(_pack_divisor)(const view *tile, const message *out) {
+    const padded a = pad(tile, out->packed);
+    pack_shape(tile, &a, out->shape);
+    const scalar *diagonal = tile->data;
+    for (int64_t j = a.left; j < a.cols; j++, diagonal += a.ld + 1) *packed_at(&a, j, j) = 1 / real_part(*diagonal);
+}

@@ -1,0 +1,140 @@
+/* trsm on a tile, and the inverse of a triangle. Each block is updated with all the columns that are
+ * solved, then solved, stored and packed, in one visit. A divisor's diagonal holds 1 / t_jj. */
+#include "kernel/native/native.h"
+
+/* c := c inv(T(j, j)'), packed as rows i.. of A. Columns before `first` do not exist. */
+INLINE void divide_block(int m, block c, const padded *a, const padded *t, bool upper, int64_t i, int64_t j,
+                         int64_t first) {
+    const real *diagonal = opaque(packed_at(t, j, j));
+    real *packed[STRIPS];
+    UNROLLED_FOR (int s = 0; s < m; s++) packed[s] = opaque(packed_at(a, i, j) + s * a->stride);
+    UNROLLED_FOR (int64_t step = 0; step < COLS; step++) {
+        const int64_t q = upper ? COLS - 1 - step : step;
+        if (q < first) continue;
+        const vec inverse = vec_splat(diagonal[q * SVEC_REALS + q]);
+        UNROLLED_FOR (int s = 0; s < m; s++) {
+            c[s][q] = svec_scale(c[s][q], inverse);
+            svec_store_packed(packed[s] + q * SVEC_REALS, c[s][q]);
+        }
+        UNROLLED_FOR (int64_t r = 0; r < COLS; r++) {
+            if (upper ? r >= q : r <= q) continue; /* clang keeps the block in registers only with constant bounds */
+            const svec factor = svec_splat_packed(diagonal + q * SVEC_REALS + r);
+            UNROLLED_FOR (int s = 0; s < m; s++) c[s][r] = svec_subtract_product(c[s][r], c[s][q], factor);
+        }
+    }
+}
+
+INLINE void solve_block(int m, const padded *a, const padded *t, bool transposed, bool upper, int64_t i, int64_t j,
+                        const window *w) {
+    block c;
+    multiply(m, c, a, t, i, j, upper ? j + COLS : a->left, upper ? a->cols : j);
+    subtract_from_tile(m, c, a, transposed, i, j, w);
+    divide_block(m, c, a, t, upper, i, j, w ? w->left : 0);
+    UNROLLED_FOR (int s = 0; s < m; s++)
+        store_strip(c[s], data_at(a, transposed, i + s * LANES, j), a->ld, transposed, w);
+}
+
+/* Solves the next block down from row i, and returns its strips. */
+INLINE int solve_next(const padded *tile, const padded *divisor, bool transposed, bool upper, int64_t i, int64_t j) {
+    const padded a = *tile, t = *divisor; /* copies that the stores cannot alias */
+    const int m = next_strips((a.rows - i) / LANES);
+    if (m == STRIPS)
+        solve_block(STRIPS, &a, &t, transposed, upper, i, j, NULL);
+    else if (m == 2 && STRIPS > 2)
+        solve_block(2, &a, &t, transposed, upper, i, j, NULL);
+    else
+        solve_block(1, &a, &t, transposed, upper, i, j, NULL);
+    return m;
+}
+
+/* The same for a strip that lacks its first rows or columns. */
+INLINE int solve_ragged(const padded *tile, const padded *divisor, bool transposed, bool upper, int64_t i, int64_t j) {
+    const padded a = *tile, t = *divisor;
+    solve_block(1, &a, &t, transposed, upper, i, j, &(window){a.top - i, max(a.left - j, 0), COLS, -COLS, UNBOUNDED});
+    return 1;
+}
+
+/* One function for each case, since a shared one would pay for the registers of the largest. */
+typedef int solver(const padded *a, const padded *t, int64_t i, int64_t j);
+static int lower_direct(const padded *a, const padded *t, int64_t i, int64_t j) {
+    return solve_next(a, t, false, false, i, j);
+}
+static int lower_transposed(const padded *a, const padded *t, int64_t i, int64_t j) {
+    return solve_next(a, t, true, false, i, j);
+}
+static int upper_direct(const padded *a, const padded *t, int64_t i, int64_t j) {
+    return solve_next(a, t, false, true, i, j);
+}
+static int upper_transposed(const padded *a, const padded *t, int64_t i, int64_t j) {
+    return solve_next(a, t, true, true, i, j);
+}
+static int ragged_lower_direct(const padded *a, const padded *t, int64_t i, int64_t j) {
+    return solve_ragged(a, t, false, false, i, j);
+}
+static int ragged_lower_transposed(const padded *a, const padded *t, int64_t i, int64_t j) {
+    return solve_ragged(a, t, true, false, i, j);
+}
+static int ragged_upper_direct(const padded *a, const padded *t, int64_t i, int64_t j) {
+    return solve_ragged(a, t, false, true, i, j);
+}
+static int ragged_upper_transposed(const padded *a, const padded *t, int64_t i, int64_t j) {
+    return solve_ragged(a, t, true, true, i, j);
+}
+
+static solver *const solvers[2][2][2] = {/* [ragged][upper][transposed] */
+                                         {{lower_direct, lower_transposed}, {upper_direct, upper_transposed}},
+                                         {{ragged_lower_direct, ragged_lower_transposed},
+                                          {ragged_upper_direct, ragged_upper_transposed}}};
+
+void NATIVE(_solve_below)(const padded *a, bool transposed, int64_t i, int64_t j) {
+    solver *const solve = solvers[j < a->left][false][transposed];
+    while (i < a->rows) i += LANES * solve(a, a, i, j);
+}
+
+void NATIVE(_trsm)(const view *tile, const message *divisor, const message *out) {
+    const padded a = pad(tile, out->packed), t = pad_message(divisor);
+    const bool transposed = tile->transposed, upper = divisor->shape == UPPER;
+    const bool cold = a.rows * a.cols * (int64_t)sizeof(scalar) > 48 << 10; /* too large to be in L1 already */
+    const int64_t first = a.left & -COLS;
+    for (int64_t step = first; step < a.cols; step += COLS) {
+        const int64_t j = upper ? a.cols - COLS - (step - first) : step;
+        for (int64_t i = 0; i < a.rows;) {
+            const int rows = (int)min(STRIPS * LANES, a.rows - i);
+            if (cold && transposed) prefetch_runs(data_at(&a, true, i, j), a.ld, rows, COLS);
+            if (cold && !transposed) prefetch_runs(data_at(&a, false, i, j), a.ld, COLS, STRIPS * LANES);
+            i += LANES * solvers[i < a.top || j < a.left][upper][transposed](&a, &t, i, j);
+        }
+    }
+}
+
+/* A block of I inv(L'). Its rows are zero to the left of the diagonal, so the sum starts there. */
+INLINE void invert_block(int m, const padded *out, const padded *l, int64_t i, int64_t j) {
+    block c;
+    multiply(m, c, out, l, i, j, max(i, l->left), j);
+    UNROLLED_FOR (int s = 0; s < m; s++)
+        UNROLLED_FOR (int q = 0; q < COLS; q++) {
+            const int64_t lane = j + q - i - s * LANES;
+            const vec identity =
+                s < m - 1 ? vec_zero() : vec_select(lanes_between(lane, lane + 1), vec_splat(1), vec_zero());
+            c[s][q] = svec_sub(svec_of_real(identity), c[s][q]);
+        }
+    divide_block(m, c, out, l, false, i, j, l->left - j);
+}
+
+void NATIVE(_invert)(const message *divisor, const message *inverse) {
+    const padded l = pad_message(divisor), out = pad_message(inverse);
+    for (int64_t j = l.left & -COLS; j < l.cols; j += COLS) {
+        const int64_t end = strip_end(j);
+        for (int64_t i = 0; i < end;) {
+            const int m = next_strips((end - i) / LANES);
+            if (m == STRIPS)
+                invert_block(STRIPS, &out, &l, i, j);
+            else if (m == 2 && STRIPS > 2)
+                invert_block(2, &out, &l, i, j);
+            else
+                invert_block(1, &out, &l, i, j);
+            i += m * LANES;
+        }
+        clear_strips(&out, end, end + MARGIN, j);
+    }
+}

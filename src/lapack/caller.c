@@ -1,0 +1,34 @@
+#include "lapack/caller.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+
+/* The program's own, or its LAPACK's, if either is visible. */
+extern void xerbla_(const char *name, const void *number, size_t length) __attribute__((weak, visibility("default")));
+extern void xerbla_64_(const char *name, const void *number, size_t length)
+    __attribute__((weak, visibility("default")));
+
+/* Some 64-bit builds keep the plain names. Their ilaver gives them away by filling all eight bytes. */
+int plain_integer_bytes(void) {
+    static _Atomic int bytes;
+    if (UNLIKELY(!bytes)) {
+        void (*version)(int64_t *, int64_t *, int64_t *) = dlsym(RTLD_DEFAULT, "ilaver_");
+        int64_t major = -1, minor, patch;
+        if (version) version(&major, &minor, &patch);
+        bytes = major >= 0 && major <= INT32_MAX ? 8 : 4;
+    }
+    return bytes;
+}
+
+void report_bad_argument(const char *routine, int64_t number, int bytes) {
+    char name[8] = "";
+    size_t length = 0;
+    for (; routine[length]; length++) name[length] = (char)(routine[length] - 'a' + 'A');
+    const int32_t narrow = (int32_t)number;
+    if (bytes == 8 && xerbla_64_)
+        xerbla_64_(name, &number, length);
+    else if (xerbla_)
+        xerbla_(name, plain_integer_bytes() == 8 ? (const void *)&number : &narrow, length);
+    else
+        fprintf(stderr, "tchol: argument %d of %s is invalid\n", narrow, name);
+}
