@@ -19,6 +19,16 @@ typedef enum { SUBTRACT, ADD, ASSIGN, ASSIGN_NEGATED } update_mode;
 INLINE bool assigns(update_mode mode) { return mode == ASSIGN || mode == ASSIGN_NEGATED; }
 INLINE real sign_of(update_mode mode) { return mode == ADD || mode == ASSIGN ? 1 : -1; }
 
+/* A panel of pstrf. Each array runs on to a multiple of PANEL_ROWS rows, with a diagonal of -infinity. */
+typedef struct {
+    view columns;   /* column-major; above the diagonal it holds zeros or other finite numbers */
+    real *diagonal; /* of the matrix, as the panel found it */
+    real *removed;  /* from each of those by the panel's columns so far */
+    real *left;     /* scratch */
+} pivot_panel;
+
+enum { PANEL_ROWS = 16 };
+
 typedef struct {
     tchol_kernels id;
 
@@ -57,6 +67,10 @@ typedef struct {
     void (*gemv)(const view *a, shape part, real sign, const scalar *x, scalar *y);
     /* x := inv(T) x, for the LOWER or UPPER part */
     void (*trsv)(const view *t, shape part, scalar *x);
+
+    /* Updates column j of a panel below its diagonal with those to its left, and scales it. Returns the
+     * first row after j with the most left on its diagonal. */
+    int64_t (*pivot_column)(const pivot_panel *panel, int64_t j, real inverse);
 } kernels;
 
 extern const kernels TYPED(openblas), TYPED(avx512), TYPED(avx2), TYPED(neon), TYPED(portable);

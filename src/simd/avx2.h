@@ -28,6 +28,13 @@ INLINE vec vec_div(vec a, vec b) { return a / b; }
 INLINE vec vec_sqrt(vec a) { return MM(sqrt)(a); }
 INLINE vec vec_fma(vec a, vec b, vec c) { return MM(fmadd)(a, b, c); }
 INLINE vec vec_fnma(vec a, vec b, vec c) { return MM(fnmadd)(a, b, c); }
+INLINE vec vec_max(vec a, vec b) { return MM(max)(a, b); }
+INLINE real vec_largest(vec v) {
+    UNROLLED_FOR (int flip = 4; flip >= LANE_WORDS; flip /= 2)
+        v = vec_max(v, (vec)_mm256_permutevar8x32_ps((__m256)v, (__m256i)(WORD_NUMBERS ^ flip)));
+    return v[0];
+}
+INLINE int vec_find(vec v, real x) { return __builtin_ctz((unsigned)MM(movemask)(MM(cmp)(v, vec_splat(x), _CMP_EQ_OQ)) | 1U << LANES); }
 INLINE real vec_first(vec v) { return v[0]; }
 INLINE vec vec_lane(vec v, int i) {
     return (vec)_mm256_permutevar8x32_ps((__m256)v, (__m256i)((WORD_NUMBERS & (LANE_WORDS - 1)) + i * LANE_WORDS));

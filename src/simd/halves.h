@@ -79,9 +79,27 @@ INLINE void vec_store_masked(real *p, lanes m, vec v) {
     copy_lanes(p, values, m);
 }
 
+INLINE half blend(half_bits chosen, half yes, half no) { return (half)((chosen & (half_bits)yes) | (~chosen & (half_bits)no)); }
+
+INLINE half half_max(half a, half b) { return blend((half_bits)(a > b), a, b); }
+INLINE vec vec_max(vec a, vec b) { return (vec){half_max(a.low, b.low), half_max(a.high, b.high)}; }
+
+INLINE real vec_largest(vec v) {
+    half h = half_max(v.low, v.high);
+    UNROLLED_FOR (int left = HALF; left > 1; left /= 2) h = half_max(evens(h, h), odds(h, h));
+    return h[0];
+}
+
+INLINE int vec_find(vec v, real x) {
+    real values[LANES];
+    vec_store(values, v);
+    int lane = 0;
+    while (lane < LANES && values[lane] != x) lane++;
+    return lane;
+}
+
 INLINE half half_select(half_bits lane, lanes m, half inside, half outside) {
-    const half_bits chosen = (half_bits)((lane >= m.low) & (lane < m.high));
-    return (half)((chosen & (half_bits)inside) | (~chosen & (half_bits)outside));
+    return blend((half_bits)((lane >= m.low) & (lane < m.high)), inside, outside);
 }
 
 INLINE vec vec_select(lanes m, vec inside, vec outside) {

@@ -17,6 +17,7 @@ void NATIVE(_pack_divisor)(const view *a, const message *out);
 void NATIVE(_invert)(const message *l, const message *out);
 void NATIVE(_gemv)(const view *a, shape part, real sign, const scalar *x, scalar *y);
 void NATIVE(_trsv)(const view *t, shape part, scalar *x);
+int64_t NATIVE(_pivot_column)(const pivot_panel *panel, int64_t j, real inverse);
 
 /* For potrf, which is trsm below each diagonal block: solves columns j .. j + COLS from row i down. */
 void NATIVE(_solve_below)(const padded *a, bool transposed, int64_t i, int64_t j);

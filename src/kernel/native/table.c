@@ -25,4 +25,5 @@ const kernels NATIVE() = {
     .few_vectors = LANES / 2,
     .gemv = NATIVE(_gemv),
     .trsv = NATIVE(_trsv),
+    .pivot_column = NATIVE(_pivot_column),
 };

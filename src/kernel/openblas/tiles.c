@@ -146,6 +146,9 @@ static void trsv(const view *t, shape part, scalar *x) {
     openblas_leave(entered);
 }
 
+/* What BLAS lacks comes from the portable set. */
+static int64_t pivot_column(const pivot_panel *panel, int64_t j, real inverse) { return TYPED(portable).pivot_column(panel, j, inverse); }
+
 const kernels TYPED(openblas) = {
     .id = TCHOL_KERNELS_OPENBLAS,
     .strip = 1,
@@ -162,4 +165,5 @@ const kernels TYPED(openblas) = {
     .few_vectors = 4,
     .gemv = gemv,
     .trsv = trsv,
+    .pivot_column = pivot_column,
 };
