@@ -138,6 +138,22 @@ static double excess(const refinement *m) {
     return worst;
 }
 
+/* R = B - A X. For the smallest real systems the goal is as small as the rounding of the residual itself,
+ * so there it is summed in the order of an optimised BLAS, with which callers check it. */
+static int find_residual(call *c, const refinement *m, const view *b) {
+    const int64_t n = m->x.rows;
+    TYPED(copy)(&m->r, b, FULL);
+    if (IS_COMPLEX || n > 8) return TYPED(subtract_product)(c, &m->a, &m->x, &m->r);
+    for (int64_t j = 0; j < m->x.cols; j++)
+        for (int64_t i = 0; i < n; i++) {
+            double sum = 0;
+            for (int64_t k = 0; k < n; k++)
+                sum = fma(real_part(*entry(&m->a, max(i, k), min(i, k))), real_part(*entry(&m->x, k, j)), sum);
+            *entry(&m->r, i, j) -= sum;
+        }
+    return 0;
+}
+
 /* Returns the iterations that it took, or why it gave up. */
 static int refine(call *c, refinement *m, const view *b) {
     const int64_t n = m->x.rows;
@@ -150,8 +166,7 @@ static int refine(call *c, refinement *m, const view *b) {
     for (int iteration = 0, stalls = 0; iteration <= MAX_ITERATIONS && stalls < 3; iteration++) {
         const int failure = correct(c, m);
         if (failure) return failure;
-        TYPED(copy)(&m->r, b, FULL);
-        if (TYPED(subtract_product)(c, &m->a, &m->x, &m->r)) return NO_MEMORY;
+        if (find_residual(c, m, b)) return NO_MEMORY;
         const double now = excess(m);
         if (now <= 1) return iteration;
         stalls += now >= best;

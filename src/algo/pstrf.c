@@ -59,7 +59,8 @@ static int64_t factor_panel(const pivoting *f, real *stop) {
         f->panel.removed[i] = 0;
         if (f->panel.diagonal[i] > f->panel.diagonal[p] || (f->first > 0 && isnan(f->panel.diagonal[p]))) p = i;
     }
-    for (int64_t i = f->panel.columns.rows; i % PANEL_ROWS; i++) f->panel.diagonal[i] = -INFINITY, f->panel.removed[i] = 0;
+    for (int64_t i = f->panel.columns.rows; i % PANEL_ROWS; i++)
+        f->panel.diagonal[i] = -INFINITY, f->panel.removed[i] = 0;
     if (f->first == 0 && *stop < 0) *stop = (real)f->a.rows * (REAL_EPSILON / 2) * f->panel.diagonal[p];
     for (int64_t j = 0; j < f->panel.columns.cols; j++) {
         const real pivot = f->panel.diagonal[p] - f->panel.removed[p];
@@ -98,10 +99,13 @@ int TYPED(pstrf)(call *c, const view *a, int *pivots, int *rank, real tolerance)
     if (n == 0) return *rank = 0;
     pivoting f = {.set = plan_kernels(c, a->ld), .a = as_stored(a), .pivots = pivots};
     /* A wide panel makes the updates fast and its own columns slow. */
-    const int64_t width = c->tile = min(n, c->options->tile ? c->options->tile : n < 400 ? 32 : n < 2000 ? 48 : 96);
-    const int64_t rows = round_up(n, PANEL_ROWS), ld = (array_bytes(rows, sizeof(scalar)) | CACHE_LINE) / (int64_t)sizeof(scalar);
-    const int64_t panel_bytes = array_bytes(ld * width, sizeof(scalar)), own_bytes = panel_bytes + array_bytes(4 * rows, sizeof(real));
-    char *memory = workspace_get(&c->workspace, own_bytes + (n > width ? TYPED(rank_update_bytes)(c, a->ld, n - width, width) : 0));
+    const int64_t width = c->tile = min(n, c->options->tile ? c->options->tile : n <= 64 ? 64 : n < 2000 ? 48 : 96);
+    const int64_t rows = round_up(n, PANEL_ROWS),
+                  ld = (array_bytes(rows, sizeof(scalar)) | CACHE_LINE) / (int64_t)sizeof(scalar);
+    const int64_t panel_bytes = array_bytes(ld * width, sizeof(scalar)),
+                  own_bytes = panel_bytes + array_bytes(4 * rows, sizeof(real));
+    char *memory = workspace_get(&c->workspace,
+                                 own_bytes + (n > width ? TYPED(rank_update_bytes)(c, a->ld, n - width, width) : 0));
     if (!memory) return TCHOL_ERR_MEMORY;
     real *reals = (real *)(memory + panel_bytes);
     f.panel = (pivot_panel){.diagonal = reals, .removed = reals + rows, .left = reals + 2 * rows};
@@ -120,7 +124,8 @@ int TYPED(pstrf)(call *c, const view *a, int *pivots, int *rank, real tolerance)
         done += factor_panel(&f, &tolerance);
         TYPED(copy)(&in_place, copy, LOWER);
         if (done < f.first + width || done == n) continue;
-        const view below = subview(copy, width, 0, n - done, width), rest = subview(&f.a, done, done, n - done, n - done);
+        const view below = subview(copy, width, 0, n - done, width),
+                   rest = subview(&f.a, done, done, n - done, n - done);
         TYPED(rank_update)(c, &rest, &below, NULL, memory + own_bytes);
     }
     team_for(plan_threads(c, square(done) / 2 * STREAMING_COST, done / width), done / width, catch_up,

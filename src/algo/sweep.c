@@ -14,7 +14,8 @@
 enum { SHORTEST_RUN = 2048 / sizeof(scalar), LONGEST_RUN = 4 * SHORTEST_RUN, ONE_RUN = 2 * SHORTEST_RUN };
 
 static tiling vector_tiles(int64_t n, int64_t vectors) {
-    const int64_t run = vectors > 1 ? SHORTEST_RUN : clamp(round_up(n / 4, 64), SHORTEST_RUN, LONGEST_RUN); /* several share L2 */
+    const int64_t run =
+        vectors > 1 ? SHORTEST_RUN : clamp(round_up(n / 4, 64), SHORTEST_RUN, LONGEST_RUN); /* several share L2 */
     return n <= ONE_RUN ? one_tile(n) : tiling_of(n, run, 0);
 }
 
@@ -145,7 +146,8 @@ int TYPED(solve)(call *c, const view *l, const view *b, bool both) {
     const int64_t n = l->rows;
     if (n == 0 || b->cols == 0) return 0;
     const kernels *set = plan_kernels(c, l->ld);
-    if (b->cols <= set->few_vectors && has_contiguous_columns(b) && n <= ONE_RUN && !c->options->tile) { /* nothing to plan */
+    if (b->cols <= set->few_vectors && has_contiguous_columns(b) && n <= ONE_RUN &&
+        !c->options->tile) { /* nothing to plan */
         const view upper = adjoint(l);
         c->tile = n;
         for (int64_t j = 0; j < b->cols; j++) set->trsv(l, LOWER, entry(b, 0, j));

@@ -5,7 +5,7 @@ set -eu
 wanted=
 for name in "$@"; do
     case $name in
-    deps) wanted="$wanted gcc g++ libc6-dev binutils pkg-config libopenblas-dev check libjansson-dev" ;;
+    deps) wanted="$wanted gcc g++ libc6-dev binutils pkg-config libopenblas-dev check libjansson-dev python3" ;;
     *) wanted="$wanted $name" ;;
     esac
 done

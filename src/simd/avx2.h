@@ -34,7 +34,9 @@ INLINE real vec_largest(vec v) {
         v = vec_max(v, (vec)_mm256_permutevar8x32_ps((__m256)v, (__m256i)(WORD_NUMBERS ^ flip)));
     return v[0];
 }
-INLINE int vec_find(vec v, real x) { return __builtin_ctz((unsigned)MM(movemask)(MM(cmp)(v, vec_splat(x), _CMP_EQ_OQ)) | 1U << LANES); }
+INLINE int vec_find(vec v, real x) {
+    return __builtin_ctz((unsigned)MM(movemask)(MM(cmp)(v, vec_splat(x), _CMP_EQ_OQ)) | 1U << LANES);
+}
 INLINE real vec_first(vec v) { return v[0]; }
 INLINE vec vec_lane(vec v, int i) {
     return (vec)_mm256_permutevar8x32_ps((__m256)v, (__m256i)((WORD_NUMBERS & (LANE_WORDS - 1)) + i * LANE_WORDS));

@@ -34,7 +34,9 @@ INLINE vec vec_fnma(vec a, vec b, vec c) { return MM(fnmadd)(a, b, c); }
 INLINE vec vec_lane(vec v, int i) { return MM(permutexvar)((__m512i)((lane_indices){0} + i), v); }
 INLINE vec vec_max(vec a, vec b) { return MM(max)(a, b); }
 INLINE real vec_largest(vec v) { return MM(reduce_max)(v); }
-INLINE int vec_find(vec v, real x) { return __builtin_ctz(JOIN(MM(cmp), _mask)(v, vec_splat(x), _CMP_EQ_OQ) | 1U << LANES); }
+INLINE int vec_find(vec v, real x) {
+    return __builtin_ctz(JOIN(MM(cmp), _mask)(v, vec_splat(x), _CMP_EQ_OQ) | 1U << LANES);
+}
 INLINE real vec_first(vec v) { return v[0]; }
 
 INLINE lanes lanes_between(int64_t low, int64_t high) {

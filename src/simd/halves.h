@@ -79,7 +79,9 @@ INLINE void vec_store_masked(real *p, lanes m, vec v) {
     copy_lanes(p, values, m);
 }
 
-INLINE half blend(half_bits chosen, half yes, half no) { return (half)((chosen & (half_bits)yes) | (~chosen & (half_bits)no)); }
+INLINE half blend(half_bits chosen, half yes, half no) {
+    return (half)((chosen & (half_bits)yes) | (~chosen & (half_bits)no));
+}
 
 INLINE half half_max(half a, half b) { return blend((half_bits)(a > b), a, b); }
 INLINE vec vec_max(vec a, vec b) { return (vec){half_max(a.low, b.low), half_max(a.high, b.high)}; }

@@ -13,7 +13,9 @@ INLINE vec finish_strips(int m, const pivot_panel *panel, int64_t i, int64_t j, 
         UNROLLED_FOR (int turn = 0; turn < 2; turn++, from += ld, row += ld)
             UNROLLED_FOR (int s = 0; s < m; s++)
                 sum[turn][s] = svec_subtract_product(sum[turn][s], svec_load(from + s * LANES), svec_splat(row));
-    if (k) UNROLLED_FOR (int s = 0; s < m; s++) sum[0][s] = svec_subtract_product(sum[0][s], svec_load(from + s * LANES), svec_splat(row));
+    if (k)
+        UNROLLED_FOR (int s = 0; s < m; s++)
+            sum[0][s] = svec_subtract_product(sum[0][s], svec_load(from + s * LANES), svec_splat(row));
 
     UNROLLED_FOR (int s = 0; s < m; s++, i += LANES) {
         scalar *column = panel->columns.data + i + j * ld;
@@ -36,8 +38,10 @@ int64_t NATIVE(_pivot_column)(const pivot_panel *shared, int64_t j, real inverse
     const int64_t first = (j + 1) & -LANES, rows = panel.columns.rows;
     vec largest = vec_splat(-INFINITY);
     int64_t i = first;
-    for (; i + (RUN - 1) * LANES < rows; i += RUN * LANES) largest = finish_strips(RUN, &panel, i, j, vec_splat(inverse), largest);
-    if (RUN > 2 && i + LANES < rows) largest = finish_strips(2, &panel, i, j, vec_splat(inverse), largest), i += 2 * LANES;
+    for (; i + (RUN - 1) * LANES < rows; i += RUN * LANES)
+        largest = finish_strips(RUN, &panel, i, j, vec_splat(inverse), largest);
+    if (RUN > 2 && i + LANES < rows)
+        largest = finish_strips(2, &panel, i, j, vec_splat(inverse), largest), i += 2 * LANES;
     if (i < rows) largest = finish_strips(1, &panel, i, j, vec_splat(inverse), largest);
 
     const real best = vec_largest(largest);

@@ -147,7 +147,9 @@ static void trsv(const view *t, shape part, scalar *x) {
 }
 
 /* What BLAS lacks comes from the portable set. */
-static int64_t pivot_column(const pivot_panel *panel, int64_t j, real inverse) { return TYPED(portable).pivot_column(panel, j, inverse); }
+static int64_t pivot_column(const pivot_panel *panel, int64_t j, real inverse) {
+    return TYPED(portable).pivot_column(panel, j, inverse);
+}
 
 const kernels TYPED(openblas) = {
     .id = TCHOL_KERNELS_OPENBLAS,
