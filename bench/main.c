@@ -64,9 +64,10 @@ static outcome compare(session *s, const request *r) {
     return o;
 }
 
-/* Each worker holds up to four matrices. */
+/* Each worker holds two matrices for potrf, and up to four otherwise. */
 static int64_t max_reals(const settings *s) {
-    return memory_bytes() / (int64_t)sizeof(double) / 4 / s->contender_count;
+    return memory_bytes() / (int64_t)sizeof(double) / (s->routines.count == 1 && s->routines.item[0] == 0 ? 2 : 4) /
+           s->contender_count;
 }
 
 static void load_file(session *s) {
@@ -97,7 +98,7 @@ static request request_at(const settings *s, int64_t index) {
     p.k = s->k ? s->k : p.n;
     if ((p.n + p.k) * p.ld * scalar_bytes(p.precision) / (int64_t)sizeof(double) > max_reals(s))
         fail("order %" PRId64 " is too large for this machine's memory", p.n);
-    return (request){p, s->budget, s->cold};
+    return (request){p, s->budget, s->cold, s->pinned};
 }
 
 int main(int argc, char **argv) {

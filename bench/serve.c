@@ -23,6 +23,8 @@ typedef struct {
     int64_t copies;
     uint64_t checked; /* the hash of the last result that was checked in full */
     double error;
+    bool pinned;
+    const double *own_seconds; /* a peer's own timing, if it has one */
 } bench;
 
 static int find_mkl_kernel(struct dl_phdr_info *loaded, size_t size, void *kernel) {
@@ -43,7 +45,10 @@ static greeting describe(void *library, const char *path) {
     char text[200] = "", version[32] = "", kernel[16] = "";
     if (get_kernels) {
         g.is_tchol = !strstr(path, "libtchol_lapack"); /* which is called by LAPACK's names */
-        snprintf(g.kernel, sizeof g.kernel, "%s", kernels_name(get_kernels()));
+        tchol_device (*get_device)(void) = dlsym(library, "tchol_get_device");
+        const char *(*gpu_name)(void) = dlsym(library, "tchol_gpu_name");
+        const char *gpu = get_device && get_device() != TCHOL_DEVICE_CPU ? gpu_name() : NULL;
+        snprintf(g.kernel, sizeof g.kernel, "%s%s%s", kernels_name(get_kernels()), gpu ? " and " : "", gpu ? gpu : "");
     } else if (openblas_core) {
         sscanf(openblas_config(), "OpenBLAS %31s", version);
         snprintf(g.kernel, sizeof g.kernel, "%s (OpenBLAS %s)", openblas_core(), version);
@@ -58,7 +63,19 @@ static greeting describe(void *library, const char *path) {
     return g;
 }
 
+static void pin(bench *b, bool pinned) {
+    if (b->pinned == pinned) return;
+    void *runtime = dlopen("libcudart.so", RTLD_LAZY);
+    if (!runtime) fail("--pinned: %s", dlerror());
+    int (*lock)(void *, size_t, unsigned) = dlsym(runtime, "cudaHostRegister"),
+                                (*unlock)(void *) = dlsym(runtime, "cudaHostUnregister");
+    const int status = pinned ? lock(b->work, (size_t)(b->copies * b->t.bytes), 0) : unlock(b->work);
+    if (status) fail("--pinned: CUDA returned status %d", status);
+    b->pinned = pinned;
+}
+
 static void prepare(bench *b, const problem *p) {
+    pin(b, false);
     instance *t = &b->t;
     free(t->pristine);
     free(t->fixed);
@@ -116,6 +133,7 @@ static measurement measure(bench *b, const request *r) {
     static double samples[MAX_SAMPLES];
     if (!is_same_problem(&b->asked, &r->problem)) prepare(b, &r->problem);
     if (!b->usable) return (measurement){.status = MISSING};
+    pin(b, r->pinned);
     const instance *t = &b->t;
     int (*run)(const instance *, char *) = routines[t->p.routine]->run;
     const int64_t copies = r->cold ? 1 : b->copies;
@@ -128,6 +146,7 @@ static measurement measure(bench *b, const request *r) {
         const int64_t start = nanoseconds();
         for (int64_t c = 0; c < copies; c++) m.info = run(t, b->work + c * t->bytes);
         samples[count] = 1e-9 * (double)(nanoseconds() - start) / (double)copies;
+        if (b->own_seconds && *b->own_seconds > 0) samples[count] = *b->own_seconds;
         spent += seconds() - begin;
         for (int64_t c = 0; c < copies; c++)
             if (!is_right(b, b->work + c * t->bytes, m.info)) return (measurement){WRONG, m.info, 0, b->error};
@@ -150,6 +169,7 @@ int worker_serve(const char *path) {
     if (!b.t.library) fail("%s", dlerror());
     const greeting g = describe(b.t.library, path);
     b.t.is_tchol = g.is_tchol;
+    b.own_seconds = dlsym(b.t.library, "tchol_bench_own_seconds");
     fwrite(&g, sizeof g, 1, replies);
     for (request r; fflush(replies) == 0 && fread(&r, sizeof r, 1, requests) == 1;) {
         const measurement m = measure(&b, &r);

@@ -22,6 +22,7 @@ static const char HELP[] =
     "  -k, --count K         right-hand sides, rank or batch size; n for as many as the order (1)\n"
     "      --pad P           use a leading dimension of n + P (0)\n"
     "      --cold            flush the caches before each call\n"
+    "      --pinned          pin the operands with CUDA\n"
     "  -m, --matrix FILE     use a symmetric or Hermitian Matrix Market file\n"
     "      --demo            use a Gaussian-process covariance matrix, of order 1000 unless -n says\n"
     "      --peer LIBRARY    a library to compare with; repeat it for more, or say none (libopenblas.so.0)\n"
@@ -105,9 +106,9 @@ void read_settings(settings *s, int argc, char **argv) {
     static const struct option options[] = {
         {"routine", 1, NULL, 'r'}, {"precision", 1, NULL, 'p'}, {"form", 1, NULL, 'f'}, {"sizes", 1, NULL, 'n'},
         {"threads", 1, NULL, 't'}, {"count", 1, NULL, 'k'},     {"pad", 1, NULL, 'P'},  {"cold", 0, NULL, 'C'},
-        {"matrix", 1, NULL, 'm'},  {"demo", 0, NULL, 'D'},      {"peer", 1, NULL, 'e'}, {"library", 1, NULL, 'l'},
-        {"rounds", 1, NULL, 'R'},  {"time", 1, NULL, 'T'},      {"csv", 1, NULL, 'o'},  {"help", 0, NULL, 'h'},
-        {NULL, 0, NULL, 0}};
+        {"pinned", 0, NULL, 'I'},  {"matrix", 1, NULL, 'm'},    {"demo", 0, NULL, 'D'}, {"peer", 1, NULL, 'e'},
+        {"library", 1, NULL, 'l'}, {"rounds", 1, NULL, 'R'},    {"time", 1, NULL, 'T'}, {"csv", 1, NULL, 'o'},
+        {"help", 0, NULL, 'h'},    {NULL, 0, NULL, 0}};
     const char *routine_names[32] = {NULL};
     for (int i = 0; routines[i]; i++) routine_names[i] = routines[i]->name;
     s->contenders[0] = (contender){"tchol", library_beside_program()};
@@ -125,6 +126,7 @@ void read_settings(settings *s, int argc, char **argv) {
         case 'P': s->pad = number("pad", optarg, 0, 1 << 20); break;
         case 'R': s->rounds = (int)number("rounds", optarg, 1, 1000); break;
         case 'C': s->cold = true; break;
+        case 'I': s->pinned = true; break;
         case 'D': s->demo = true; break;
         case 'm': s->matrix = optarg; break;
         case 'o': s->csv = optarg; break;

@@ -16,6 +16,7 @@ typedef struct {
     problem problem;
     double budget; /* seconds to spend, though one call is always made */
     bool cold;     /* flush the caches before each call */
+    bool pinned;   /* register the operands with CUDA */
 } request;
 
 typedef struct {

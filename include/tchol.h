@@ -138,22 +138,52 @@ typedef enum {
     TCHOL_KERNELS_PORTABLE
 } tchol_kernels;
 
+typedef enum {
+    TCHOL_DEVICE_CPU,
+    TCHOL_DEVICE_AUTO, /* a GPU where there is one and it wins */
+    TCHOL_DEVICE_CUDA  /* a GPU, or TCHOL_ERR_DEVICE */
+} tchol_device;
+
+/* How the CPU and the GPU share each step. */
+typedef enum {
+    TCHOL_SCHEDULE_AUTO,  /* one of the last five, from the machine's rates */
+    TCHOL_SCHEDULE_PAPER, /* likewise, from the constants of Shen and Gao */
+    TCHOL_SCHEDULE_PLAIN,
+    TCHOL_SCHEDULE_STRATEGY2,
+    TCHOL_SCHEDULE_STRATEGY1,
+    TCHOL_SCHEDULE_VOLKOV,
+    TCHOL_SCHEDULE_PHASE3,
+    TCHOL_SCHEDULE_GPU
+} tchol_schedule;
+
 #define TCHOL_MAX_THREADS 4096
 
-TCHOL_API int tchol_set_num_threads(int threads);       /* TCHOL_NUM_THREADS: a ceiling; 0 is OpenMP's count */
-TCHOL_API int tchol_set_tile(int64_t tile);             /* TCHOL_TILE: Nt; 0 chooses it from n */
-TCHOL_API int tchol_set_kernels(tchol_kernels kernels); /* TCHOL_KERNELS: a set that this machine can run */
-TCHOL_API int tchol_set_verbose(int verbose);           /* TCHOL_VERBOSE: 0 or 1 */
-TCHOL_API int tchol_set_trace(const char *path);        /* TCHOL_TRACE: a file to overwrite, or NULL */
-TCHOL_API void tchol_reset_options(void);               /* back to the environment's values */
+TCHOL_API int tchol_set_num_threads(int threads);          /* TCHOL_NUM_THREADS: a ceiling; 0 is OpenMP's count */
+TCHOL_API int tchol_set_tile(int64_t tile);                /* TCHOL_TILE: Nt; 0 chooses it from n */
+TCHOL_API int tchol_set_kernels(tchol_kernels kernels);    /* TCHOL_KERNELS: a set that this machine can run */
+TCHOL_API int tchol_set_verbose(int verbose);              /* TCHOL_VERBOSE: 0 or 1 */
+TCHOL_API int tchol_set_trace(const char *path);           /* TCHOL_TRACE: a file to overwrite, or NULL */
+TCHOL_API int tchol_set_device(tchol_device device);       /* TCHOL_DEVICE */
+TCHOL_API int tchol_set_schedule(tchol_schedule schedule); /* TCHOL_SCHEDULE */
+TCHOL_API int tchol_set_device_block(int64_t nb);          /* TCHOL_DEVICE_BLOCK: 0 chooses it from the rates */
+TCHOL_API int tchol_set_device_memory(int64_t bytes);      /* TCHOL_DEVICE_MEMORY: a cap; 0 is none */
+TCHOL_API void tchol_reset_options(void);                  /* back to the environment's values */
 
 TCHOL_API int tchol_get_num_threads(void);       /* the ceiling in force */
 TCHOL_API int64_t tchol_get_tile(void);          /* 0 if it is chosen from n */
 TCHOL_API tchol_kernels tchol_get_kernels(void); /* the set in use, never TCHOL_KERNELS_AUTO */
 TCHOL_API int tchol_get_verbose(void);
-TCHOL_API const char *tchol_kernels_name(tchol_kernels kernels); /* "avx2", ...; NULL past the last */
+TCHOL_API tchol_device tchol_get_device(void);
 
-/* Frees the workspace that tchol keeps between calls. */
+/* The values' names in the environment; NULL past the last. */
+TCHOL_API const char *tchol_kernels_name(tchol_kernels kernels);
+TCHOL_API const char *tchol_device_name(tchol_device device);
+TCHOL_API const char *tchol_schedule_name(tchol_schedule schedule);
+
+/* Starts the GPU, and returns its name; or NULL if there is no usable one. */
+TCHOL_API const char *tchol_gpu_name(void);
+
+/* Frees what tchol keeps between calls: workspace, and the GPU's memory, streams and handles. */
 TCHOL_API void tchol_release(void);
 
 #ifdef __cplusplus

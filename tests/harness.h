@@ -14,7 +14,8 @@
 
 /* Adds a test; call it from a constructor. With `each_kernel_set` it runs once for each that this
  * machine has. Tags: `threads` (worth a race detector), `slow`, `process` (forks or runs programs),
- * `mappings` (unmapped memory near the matrix), `stack` (a small one), `openblas` (needs it with any set). */
+ * `mappings` (unmapped memory near the matrix), `stack` (a small one), `openblas` (needs it with any set),
+ * `gpu` (also runs on a real one). */
 void add_test(const char *suite, const TTest *test, const char *tags, bool each_kernel_set);
 #define REGISTER __attribute__((constructor)) static void register_tests(void)
 

@@ -74,7 +74,9 @@ static const char *example_with(const char *variables) {
 START_TEST(environment_is_read) {
     assert_contains(example_with("TCHOL_VERBOSE=1 TCHOL_TILE=' 2\r' TCHOL_KERNELS=' OpenBLAS '"),
                     "kernels=openblas tile=2");
-    ck_assert_ptr_null(strstr(example_with("TCHOL_VERBOSE=0 TCHOL_TILE= TCHOL_KERNELS=auto"), "tchol:"));
+    ck_assert_ptr_null(
+        strstr(example_with("TCHOL_VERBOSE=0 TCHOL_TILE= TCHOL_KERNELS=auto TCHOL_DEVICE=Auto TCHOL_DEVICE_MEMORY=2gb"),
+               "tchol:"));
     char variable[300];
     snprintf(variable, sizeof variable, "TCHOL_TRACE=%s", scratch_file("environment.json", NULL));
     example_with(variable);
@@ -83,11 +85,17 @@ START_TEST(environment_is_read) {
 END_TEST
 
 START_TEST(bad_environment_gets_one_line) {
-    static const char *const cases[][2] = {
-        {"TCHOL_NUM_THREADS=0", "1 to 4096"},    {"TCHOL_NUM_THREADS=two", "1 to 4096"},
-        {"TCHOL_TILE=-3", "from 1 up"},          {"TCHOL_TILE=99999999999999999999", "from 1 up"},
-        {"TCHOL_TILE=8x", "from 1 up"},          {"TCHOL_VERBOSE=yes", "0 or 1"},
-        {"TCHOL_KERNELS=sse", "auto, openblas"}, {"TCHOL_TRACE=/no/such/folder/t", "can be written"}};
+    static const char *const cases[][2] = {{"TCHOL_NUM_THREADS=0", "1 to 4096"},
+                                           {"TCHOL_NUM_THREADS=two", "1 to 4096"},
+                                           {"TCHOL_TILE=-3", "from 1 up"},
+                                           {"TCHOL_TILE=99999999999999999999", "from 1 up"},
+                                           {"TCHOL_TILE=8x", "from 1 up"},
+                                           {"TCHOL_VERBOSE=yes", "0 or 1"},
+                                           {"TCHOL_KERNELS=sse", "auto, openblas"},
+                                           {"TCHOL_TRACE=/no/such/folder/t", "can be written"},
+                                           {"TCHOL_DEVICE=opencl", "cpu, auto, cuda"},
+                                           {"TCHOL_SCHEDULE=1", "paper, plain"},
+                                           {"TCHOL_DEVICE_MEMORY=1.5G", "K, M, G"}};
     for (int i = 0; i < COUNT(cases); i++) {
         const char *output = example_with(cases[i][0]);
         assert_contains(output, cases[i][0]);
@@ -97,7 +105,15 @@ START_TEST(bad_environment_gets_one_line) {
 }
 END_TEST
 
+/* With libtchol_cuda as it was built, if it was, and no GPU in sight. */
+START_TEST(cuda_without_a_gpu_is_an_error) {
+    const command_result *r = run_command("CUDA_VISIBLE_DEVICES=-1 TCHOL_DEVICE=cuda \"$BUILD/examples/factor\"");
+    ck_assert_str_eq(r->output, "the GPU is missing or failed (-1020)\n");
+}
+END_TEST
+
 REGISTER {
+    add_test("options", cuda_without_a_gpu_is_an_error, "process", false);
     add_test("options", bad_values_are_refused, "", false);
     add_test("options", setters_affect_one_thread, "threads", false);
     add_test("options", only_verbose_prints, "", true);

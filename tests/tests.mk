@@ -1,6 +1,6 @@
 # The tests. Those in typed/ are compiled for each precision.
 
-.PHONY: test test-install
+.PHONY: test test-cuda test-install
 
 TEST_CFLAGS ?= $(shell $(PKG_CONFIG) --cflags check jansson)
 TEST_LIBS ?= $(shell $(PKG_CONFIG) --libs check jansson)
@@ -26,6 +26,11 @@ $(BUILD)/examples/%: docs/examples/%.cpp $(BUILD)/libtchol.so
 
 test: all $(BUILD)/tchol-test $(BUILD)/tchol-bench $(EXAMPLES)
 	$(BUILD)/tchol-test
+
+# The hybrid's tests, on the real GPU.
+test-cuda: all $(BUILD)/tchol-test
+	@test -n "$(HAS_CUDA)" || { echo "test-cuda: no CUDA toolkit was found; set NVCC" && exit 1; }
+	TCHOL_TEST_ON_GPU=1 CK_INCLUDE_TAGS=gpu LD_LIBRARY_PATH="$(BUILD):$$LD_LIBRARY_PATH" $(BUILD)/tchol-test
 
 test-install:
 	sh tests/install.sh

@@ -7,6 +7,12 @@
 
 /* A = L L', in place. */
 int TYPED(potrf)(call *c, const view *a);
+/* Its two forms, for n > 0. With TCHOL_DEVICE_AUTO the second may decline, having written nothing. */
+int TYPED(cpu_potrf)(call *c, const view *a);
+int TYPED(hybrid_potrf)(call *c, const view *a, bool *declined);
+/* Gets cpu_potrf's workspace ahead of time, after which it cannot fail. */
+bool TYPED(reserve_potrf)(call *c, const view *a);
+
 /* P' A P = L L', in place, with complete pivoting. */
 int TYPED(pstrf)(call *c, const view *a, int *pivots, int *rank, real tolerance);
 /* L := inv(L L') */
@@ -33,6 +39,7 @@ typedef int single_solve(call *c, void *l, int64_t n, int64_t ld, bool transpose
 single_factor s_factor_single, c_factor_single;
 single_solve s_solve_single, c_solve_single;
 
-/* C -= A B' on threads; if B is NULL, the lower triangle of C -= A A'. `scratch` has rank_update_bytes. */
-void TYPED(rank_update)(call *c, const view *target, const view *a, const view *b, char *scratch);
+/* C -= A B' on threads; if B is NULL, the lower triangle of C -= A A'. The caller has got a workspace of
+ * `in_use` bytes, which are its own, and rank_update_bytes more. */
+void TYPED(rank_update)(call *c, const view *target, const view *a, const view *b, int64_t in_use);
 int64_t TYPED(rank_update_bytes)(call *c, int64_t ld, int64_t rows, int64_t depth);

@@ -48,10 +48,12 @@ INLINE view tile_of(const view *a, const tiling *rows, const tiling *cols, int64
     return subview(a, tile_start(rows, i), tile_start(cols, j), tile_extent(rows, i), tile_extent(cols, j));
 }
 
+INLINE int thread_ceiling(const call *c) { return c->options->threads ? c->options->threads : team_default_size(); }
+
 /* Threads for a job of that many scalar multiply-adds, which splits into `pieces` at most. */
 INLINE int plan_threads(const call *c, double multiply_adds, int64_t pieces) {
     const double worth = threads_worth(multiply_adds);
     if (worth < 2 || pieces < 2) return 1;
-    const int ceiling = c->options->threads ? c->options->threads : team_default_size();
+    const int ceiling = thread_ceiling(c);
     return (int)min(worth < ceiling ? (int64_t)worth : ceiling, pieces);
 }

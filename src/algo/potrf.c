@@ -29,14 +29,28 @@ static int64_t act(const void *context, const pe_task *pe) {
     return 0;
 }
 
-static NOINLINE int run_grid(call *c, const factorization *f) {
+static grid_job job_for(const factorization *f) {
     const tiling *t = &f->tiles;
-    const grid_job job = {.tiles = *t,
-                          .message_bytes = f->set->packed_bytes(t->size, t->size),
-                          .last_row_message_bytes = f->set->packed_bytes(tile_extent(t, t->count - 1), t->size),
-                          .act = act,
-                          .context = f};
-    return (int)grid_run(c, &job, plan_threads(c, cube(t->n) / 6, triangle(t->count - 1)));
+    return (grid_job){.tiles = *t,
+                      .message_bytes = f->set->packed_bytes(t->size, t->size),
+                      .last_row_message_bytes = f->set->packed_bytes(tile_extent(t, t->count - 1), t->size),
+                      .act = act,
+                      .context = f};
+}
+
+static int threads_for(const call *c, const tiling *t) {
+    return plan_threads(c, cube(t->n) / 6, triangle(t->count - 1));
+}
+
+static NOINLINE int run_grid(call *c, const factorization *f) {
+    const grid_job job = job_for(f);
+    return (int)grid_run(c, &job, threads_for(c, &f->tiles));
+}
+
+bool TYPED(reserve_potrf)(call *c, const view *a) {
+    const kernels *set = plan_kernels(c, a->ld);
+    const grid_job job = job_for(&(factorization){*a, set, plan_square_tiles(c, set, a->rows)});
+    return workspace_get(&c->workspace, grid_bytes(&job, threads_for(c, &job.tiles)));
 }
 
 /* A grid of one PE has nothing to schedule. */
@@ -47,10 +61,21 @@ static int run_one_pe(call *c, const kernels *set, const view *a) {
     return l.packed ? (int)set->potrf(&stored, &l) : TCHOL_ERR_MEMORY;
 }
 
-int TYPED(potrf)(call *c, const view *a) {
-    if (a->rows == 0) return 0;
+int TYPED(cpu_potrf)(call *c, const view *a) {
     const kernels *set = plan_kernels(c, a->ld);
     const tiling tiles = plan_square_tiles(c, set, a->rows);
     if (tiles.count == 1 && !c->options->trace) return run_one_pe(c, set, a);
     return run_grid(c, &(factorization){as_stored(a), set, tiles});
+}
+
+int TYPED(potrf)(call *c, const view *a) {
+    if (a->rows == 0) return 0;
+    /* No GPU can win at a size that the CPU does in microseconds, so do not even ask the model. */
+    if (UNLIKELY(c->options->device != TCHOL_DEVICE_CPU) &&
+        (c->options->device == TCHOL_DEVICE_CUDA || a->rows > 256)) {
+        bool declined;
+        const int result = TYPED(hybrid_potrf)(c, a, &declined);
+        if (!declined) return result;
+    }
+    return TYPED(cpu_potrf)(c, a);
 }

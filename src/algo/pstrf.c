@@ -126,7 +126,7 @@ int TYPED(pstrf)(call *c, const view *a, int *pivots, int *rank, real tolerance)
         if (done < f.first + width || done == n) continue;
         const view below = subview(copy, width, 0, n - done, width),
                    rest = subview(&f.a, done, done, n - done, n - done);
-        TYPED(rank_update)(c, &rest, &below, NULL, memory + own_bytes);
+        TYPED(rank_update)(c, &rest, &below, NULL, own_bytes);
     }
     team_for(plan_threads(c, square(done) / 2 * STREAMING_COST, done / width), done / width, catch_up,
              &(catching_up){&f, width, done});

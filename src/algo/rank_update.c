@@ -53,14 +53,15 @@ static void update_tile(void *context, int64_t index, int member) {
         p->set->gemm(&c_ij, &row, &column, SUBTRACT);
 }
 
-void TYPED(rank_update)(call *c, const view *target, const view *a, const view *b, char *scratch) {
+void TYPED(rank_update)(call *c, const view *target, const view *a, const view *b, int64_t in_use) {
     if (target->rows == 0 || target->cols == 0 || a->cols == 0) return;
     const kernels *set = plan_kernels(c, max(target->ld, max(a->ld, b ? b->ld : 0)));
-    product p = {.set = set, .c = *target, .a = *a, .b = b ? *b : *a, .triangle = !b, .messages = scratch};
+    product p = {.set = set, .c = *target, .a = *a, .b = b ? *b : *a, .triangle = !b};
     p.rows = even_tiles(set, target->rows, 1);
     p.cols = even_tiles(set, target->cols, 1);
     p.depths = even_tiles(set, a->cols, 1);
     p.message_bytes = set->packed_bytes(max(p.rows.size, p.cols.size), p.depths.size);
+    p.messages = workspace_granted(&c->workspace) + in_use;
     const int64_t tiles = p.rows.count * p.cols.count;
     const double work = (double)target->rows * (double)target->cols * (double)p.depths.size / (b ? 1 : 2);
     const int threads = plan_threads(c, work, b ? tiles : triangle(p.rows.count));

@@ -8,6 +8,7 @@ INLINE void call_begin(call *c) {
     c->kernels = o->kernels;
     c->threads = 1;
     c->tile = 0;
+    c->details[0] = 0;
     if (UNLIKELY(o->verbose)) c->started = nanoseconds();
     workspace_open(&c->workspace);
 }

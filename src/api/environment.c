@@ -47,25 +47,47 @@ static int64_t read_number(const char *variable, int64_t low, int64_t high, cons
     return 0;
 }
 
-static tchol_kernels named_kernels(const char *value) {
-    for (tchol_kernels set = 0; value && tchol_kernels_name(set); set++)
-        if (is_word(value, tchol_kernels_name(set)) && kernel_set_usable(set) && set != TCHOL_KERNELS_AUTO) return set;
-    return TCHOL_KERNELS_AUTO;
+/* A number of bytes, with K, M, G or T for powers of 1024; or else 0. */
+static int64_t read_bytes(const char *variable) {
+    const char *value = value_of(variable);
+    if (!value) return 0;
+    char *unit;
+    const int64_t number = strtoimax(value, &unit, 10);
+    for (int power = 0; power <= 4; power++) {
+        const char letter[] = {"\0KMGT"[power], 0}, with_b[] = {letter[0], 'B', 0};
+        if ((is_word(unit, letter) || is_word(unit, with_b)) && number > 0 && number < INT64_MAX >> 10 * power)
+            return number << 10 * power;
+    }
+    complain(variable, "a whole number of bytes, or of K, M, G or T");
+    return 0;
 }
 
-static tchol_kernels read_kernels(void) {
-    const char *value = value_of("TCHOL_KERNELS");
-    const tchol_kernels named = named_kernels(value);
-    if (named != TCHOL_KERNELS_AUTO) return named;
-    if (value && !is_word(value, "auto")) {
-        char usable[128] = "one that this machine runs: auto";
-        for (tchol_kernels set = TCHOL_KERNELS_AUTO + 1; tchol_kernels_name(set); set++) {
-            const size_t used = strlen(usable);
-            if (kernel_set_usable(set)) snprintf(usable + used, sizeof usable - used, ", %s", tchol_kernels_name(set));
-        }
-        complain("TCHOL_KERNELS", usable);
+/* The words of an option: a value's name, or NULL past the last. */
+typedef const char *namer(unsigned value);
+static const char *kernels_word(unsigned value) { return tchol_kernels_name(value); }
+static const char *device_word(unsigned value) { return tchol_device_name(value); }
+static const char *schedule_word(unsigned value) { return tchol_schedule_name(value); }
+
+static bool is_usable(namer *word, unsigned value) { return word != kernels_word || kernel_set_usable(value); }
+
+/* The usable value that `text` names, or else -1. */
+static int named(const char *text, namer *word) {
+    for (unsigned value = 0; text && word(value); value++)
+        if (is_word(text, word(value)) && is_usable(word, value)) return (int)value;
+    return -1;
+}
+
+static unsigned read_choice(const char *variable, namer *word) {
+    const int choice = named(value_of(variable), word);
+    if (choice >= 0 || !value_of(variable)) return (unsigned)max(choice, 0);
+    char usable[128] = "one of";
+    for (unsigned value = 0; word(value); value++) {
+        const size_t used = strlen(usable);
+        if (is_usable(word, value))
+            snprintf(usable + used, sizeof usable - used, "%s %s", value ? "," : "", word(value));
     }
-    return kernel_set_fastest();
+    complain(variable, usable);
+    return 0;
 }
 
 static void read_environment(void) {
@@ -73,7 +95,12 @@ static void read_environment(void) {
     o->threads = (int)read_number("TCHOL_NUM_THREADS", 1, TCHOL_MAX_THREADS, "1 to " QUOTE(TCHOL_MAX_THREADS));
     o->tile = read_number("TCHOL_TILE", 1, INT64_MAX, "a whole number from 1 up");
     o->verbose = read_number("TCHOL_VERBOSE", 0, 1, "0 or 1");
-    o->kernels = read_kernels();
+    o->kernels = read_choice("TCHOL_KERNELS", kernels_word);
+    if (o->kernels == TCHOL_KERNELS_AUTO) o->kernels = kernel_set_fastest();
+    o->device = read_choice("TCHOL_DEVICE", device_word);
+    o->schedule = read_choice("TCHOL_SCHEDULE", schedule_word);
+    o->device_block = read_number("TCHOL_DEVICE_BLOCK", 1, INT64_MAX, "a whole number from 1 up");
+    o->device_memory = read_bytes("TCHOL_DEVICE_MEMORY");
     const char *trace = value_of("TCHOL_TRACE");
     if (trace && !(o->trace = trace_create(trace))) complain("TCHOL_TRACE", "the path of a file that can be written");
 }
@@ -87,5 +114,5 @@ const options *environment_options(void) {
 /* Where OpenBLAS will be the kernel set, load it with the program. Loading allocates memory and
  * starts its threads, which a small call must not do. */
 __attribute__((constructor)) static void load_kernels_early(void) {
-    if (named_kernels(value_of("TCHOL_KERNELS")) == TCHOL_KERNELS_AUTO) kernel_set_fastest();
+    if (named(value_of("TCHOL_KERNELS"), kernels_word) <= TCHOL_KERNELS_AUTO) kernel_set_fastest();
 }

@@ -1,14 +1,25 @@
 /* The parts of the interface that have no precision. */
 #include "api/call.h"
 
-#include "base/workspace.h"
+#include "device/session.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 const char *tchol_version(void) { return TCHOL_VERSION; }
 
-void tchol_release(void) { workspace_free_kept(); }
+void tchol_release(void) {
+    session_close();
+    workspace_free_kept();
+}
+
+const char *tchol_gpu_name(void) {
+    static char name[sizeof((device_facts *)NULL)->name];
+    session *s = session_acquire();
+    if (s && strcmp(name, s->facts.name) != 0) memcpy(name, s->facts.name, sizeof name);
+    return s && session_release(s) ? name : NULL;
+}
 
 const char *tchol_strerror(int result) {
     static const char *const bad_argument[] = {
@@ -26,10 +37,11 @@ const char *tchol_strerror(int result) {
 
 void call_report(const call *c, const char *routine, int64_t n, int result) {
     const int64_t elapsed = nanoseconds() - c->started;
-    char line[256]; /* fprintf to stderr would put 8 KiB on the stack */
+    char line[512]; /* fprintf to stderr would put 8 KiB on the stack */
     snprintf(line, sizeof line,
-             "tchol: %s n=%" PRId64 " kernels=%s tile=%" PRId64 " threads=%d time=%" PRId64 ".%09" PRId64 "s info=%d\n",
+             "tchol: %s n=%" PRId64 " kernels=%s tile=%" PRId64 " threads=%d time=%" PRId64 ".%09" PRId64
+             "s info=%d%s\n",
              routine, n, tchol_kernels_name(c->kernels), c->tile, c->threads, elapsed / 1000000000,
-             elapsed % 1000000000, result);
+             elapsed % 1000000000, result, c->details);
     fputs(line, stderr);
 }

@@ -34,6 +34,22 @@ int tchol_set_verbose(int verbose) {
     return 0;
 }
 
+const char *tchol_device_name(tchol_device device) {
+    static const char *const names[] = {"cpu", "auto", "cuda"};
+    return (size_t)device < sizeof names / sizeof *names ? names[device] : NULL;
+}
+
+int tchol_set_device(tchol_device device) {
+    return tchol_device_name(device) ? (current_options()->device = device, 0) : -1;
+}
+
+int tchol_set_schedule(tchol_schedule schedule) {
+    return tchol_schedule_name(schedule) ? (current_options()->schedule = schedule, 0) : -1;
+}
+
+int tchol_set_device_block(int64_t nb) { return nb >= 0 ? (current_options()->device_block = nb, 0) : -1; }
+int tchol_set_device_memory(int64_t bytes) { return bytes >= 0 ? (current_options()->device_memory = bytes, 0) : -1; }
+
 static pthread_key_t owned_trace; /* the path that a thread set, freed when the thread ends */
 
 static void create_trace_key(void) { pthread_key_create(&owned_trace, free); }
@@ -59,3 +75,4 @@ int tchol_get_num_threads(void) { return current_options()->threads ? thread_opt
 int64_t tchol_get_tile(void) { return current_options()->tile; }
 tchol_kernels tchol_get_kernels(void) { return current_options()->kernels; }
 int tchol_get_verbose(void) { return current_options()->verbose; }
+tchol_device tchol_get_device(void) { return current_options()->device; }

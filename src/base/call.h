@@ -10,6 +10,10 @@ typedef struct {
     int64_t tile;          /* 0: chosen from n */
     bool verbose;
     const char *trace;
+    tchol_device device;
+    tchol_schedule schedule;
+    int64_t device_memory; /* 0: no cap */
+    int64_t device_block;  /* 0: from the model */
 } options;
 
 typedef struct {
@@ -18,6 +22,7 @@ typedef struct {
     tchol_kernels kernels;
     int threads;
     int64_t tile, started;
+    char details[224]; /* more fields, each after a space */
     workspace workspace;
 } call;
 

@@ -29,6 +29,9 @@ INLINE char *workspace_get(workspace *w, int64_t bytes) {
     return bytes <= STACK_WORKSPACE ? w->stack : bytes <= w->heap_bytes ? w->heap : workspace_grow(w, bytes);
 }
 
+/* The largest that has been granted. */
+INLINE char *workspace_granted(workspace *w) { return w->heap ? w->heap : w->stack; }
+
 INLINE void workspace_close(workspace *w) {
     if (w->heap) workspace_return_block(w->heap);
 }

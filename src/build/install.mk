@@ -25,7 +25,7 @@ install: all
 
 uninstall:
 	rm -f $(HEADERS:include/%="$(DESTDIR)$(INCLUDEDIR)/%") "$(DESTDIR)$(LIBDIR)/pkgconfig/tchol.pc"
-	rm -f "$(DESTDIR)$(LIBDIR)/libtchol.a" $(foreach name,$(SHARED_LIBRARIES),\
+	rm -f "$(DESTDIR)$(LIBDIR)/libtchol.a" $(foreach name,libtchol $(addprefix libtchol_,lapack cuda mpi scalapack),\
 	    $(foreach end,so so.$(ABI) so.$(VERSION),"$(DESTDIR)$(LIBDIR)/$(name).$(end)"))
 	rm -rf "$(CMAKE_DIR)"
 

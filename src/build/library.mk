@@ -9,7 +9,7 @@ FLAGS_avx2 := -mavx2 -mfma -mtune=haswell
 NATIVE_SOURCES := $(wildcard src/kernel/native/*.c)
 TYPED_SOURCES := $(wildcard src/algo/*.c) src/base/copy.c src/kernel/openblas/tiles.c src/api/factor.c src/api/solve.c
 PLAIN_SOURCES := $(filter-out $(TYPED_SOURCES),\
-    $(wildcard $(addsuffix /*.c,src/base src/kernel src/kernel/openblas src/grid src/api)))
+    $(wildcard $(addsuffix /*.c,src/base src/kernel src/kernel/openblas src/grid src/device src/api)))
 
 plain_objects = $(1:%.c=$(BUILD)/obj/%.o)
 typed_objects = $(foreach p,$(PRECISIONS),$(1:%.c=$(BUILD)/obj/%.$(p).o))
@@ -49,14 +49,15 @@ LAPACK_OBJECTS := $(foreach naming,$(NAMINGS),$(PRECISIONS:%=$(BUILD)/obj/src/la
     $(call typed_objects,src/lapack/unblocked.c) $(call plain_objects,src/lapack/caller.c)
 
 SHARED_LIBRARIES := libtchol libtchol_lapack
-# The other libraries find libtchol beside them, wherever they are installed or preloaded from.
-WITH_TCHOL := -L$(BUILD) -ltchol -Wl,-rpath,'$$ORIGIN'
+# The libraries find each other side by side, wherever they are installed or preloaded from.
+BESIDE := -Wl,-rpath,'$$ORIGIN'
+WITH_TCHOL := -L$(BUILD) -ltchol $(BESIDE)
 
 $(BUILD)/libtchol_lapack.so.$(VERSION): $(LAPACK_OBJECTS) | $(BUILD)/libtchol.so
 	$(call step,LD) $(LINK_SHARED) $^ $(WITH_TCHOL) -ldl -lm
 
 $(BUILD)/libtchol.so.$(VERSION): $(OBJECTS)
-	$(call step,LD) $(LINK_SHARED) $^ $(LIBS)
+	$(call step,LD) $(LINK_SHARED) $^ $(LIBS) $(BESIDE)
 
 $(BUILD)/%.so: $(BUILD)/%.so.$(VERSION)
 	$(Q)ln -sf $(<F) $@.$(ABI) && ln -sf $(<F) $@

@@ -149,25 +149,33 @@ static void serve(void *context, int id) {
     trace_close(log);
 }
 
+static grid grid_for(const grid_job *job, int threads) {
+    const int64_t count = job->tiles.count, envelope_bytes = (int64_t)sizeof(envelope) + job->message_bytes;
+    return (grid){.job = job,
+                  .count = count,
+                  .steps = count,
+                  .lookahead = threads > 1 ? LOOKAHEAD : 1,
+                  .envelope_bytes = envelope_bytes,
+                  .panel_bytes = count * envelope_bytes - job->message_bytes + job->last_row_message_bytes};
+}
+
+static int64_t state_bytes(int64_t count) {
+    return array_bytes(count, sizeof(pe_row)) + array_bytes(triangle(count), 1);
+}
+
+int64_t grid_bytes(const grid_job *job, int threads) {
+    const grid g = grid_for(job, threads);
+    return state_bytes(g.count) + g.lookahead * g.panel_bytes;
+}
+
 int64_t grid_run(call *c, const grid_job *job, int threads) {
-    const int64_t count = job->tiles.count;
-    grid g = {.job = job,
-              .trace = c->options->trace,
-              .count = count,
-              .lookahead = threads > 1 ? LOOKAHEAD : 1,
-              .steps = count};
-    g.envelope_bytes = (int64_t)sizeof(envelope) + job->message_bytes;
-    g.panel_bytes = count * g.envelope_bytes - job->message_bytes + job->last_row_message_bytes;
-    const int64_t row_bytes = count * (int64_t)sizeof(pe_row);
-    const int64_t state_bytes = round_up(row_bytes + triangle(count), CACHE_LINE);
-
-    char *memory = workspace_get(&c->workspace, state_bytes + g.lookahead * g.panel_bytes);
+    char *memory = workspace_get(&c->workspace, grid_bytes(job, threads));
     if (!memory) return TCHOL_ERR_MEMORY;
-    memset(memory, 0, (size_t)state_bytes);
-    g.rows = (pe_row *)memory;
-    g.steps_done = (_Atomic uint8_t *)(memory + row_bytes);
-    g.panels = memory + state_bytes;
-
+    grid g = grid_for(job, threads);
+    g.trace = c->options->trace;
+    g.rows = memset(memory, 0, (size_t)state_bytes(g.count));
+    g.steps_done = (_Atomic uint8_t *)(g.rows + g.count);
+    g.panels = memory + state_bytes(g.count);
     note_threads(c, team_run(threads, serve, &g));
     return g.bad_pivot;
 }

@@ -35,3 +35,5 @@ typedef struct {
 /* Runs the job on up to that many threads. Returns 0, the index from 1 of the first bad pivot in the
  * matrix, or TCHOL_ERR_MEMORY before any PE has acted. */
 int64_t grid_run(call *c, const grid_job *job, int threads);
+/* The workspace that it takes. */
+int64_t grid_bytes(const grid_job *job, int threads);

@@ -15,6 +15,7 @@ enum { RECORDS = 4096 }; /* held in memory, so that writing rarely disturbs the 
 
 typedef struct {
     pe_task task;
+    const char *track, *name; /* of a span, which has only the task's step */
     int64_t begin, end;
     trace_stamp row, column; /* time 0 if there was none */
 } record;
@@ -52,13 +53,28 @@ static void put_message(FILE *file, const trace_log *log, const char *name, cons
     fprintf(file, ",\"cat\":\"arrow\",\"id\":\"0x%x%010" PRIx64 "\",\"bp\":\"e\"}", log->process, arrow);
 }
 
+static void put_thread_name(FILE *file, const trace_log *log, int thread, const char *name) {
+    put_event(file, log, "M", "thread_name", thread, 0);
+    fprintf(file, ",\"args\":{\"name\":\"%s\"}}", name);
+}
+
+/* A track passes for a thread, with a number above any real one's. */
+static int track_number(const char *track) {
+    int number = 0;
+    for (; *track; track++) number = (number * 31 + *track) & 0xfffff;
+    return 1 << 30 | number;
+}
+
 static void put_record(FILE *file, const trace_log *log, const record *r) {
     static const char *const names[] = {"potrf", "trsm", "syrk", "gemm"};
     const int64_t duration = r->end - r->begin;
-    put_event(file, log, "X", names[r->task.operation], log->thread, r->begin);
-    fprintf(file, ",\"dur\":%" PRId64 ".%03" PRId64 ",\"cat\":\"pe\"", duration / 1000, duration % 1000);
-    fprintf(file, ",\"args\":{\"step\":%" PRId64 ",\"pe\":[%" PRId64 ",%" PRId64 "]}}", r->task.k, r->task.i,
-            r->task.j);
+    const int thread = r->track ? track_number(r->track) : log->thread;
+    if (r->track && (r == log->records || r[-1].track != r->track)) put_thread_name(file, log, thread, r->track);
+    put_event(file, log, "X", r->name ? r->name : names[r->task.operation], thread, r->begin);
+    fprintf(file, ",\"dur\":%" PRId64 ".%03" PRId64 ",\"cat\":\"%s\",\"args\":{\"step\":%" PRId64, duration / 1000,
+            duration % 1000, r->name ? "span" : "pe", r->task.k);
+    if (!r->name) fprintf(file, ",\"pe\":[%" PRId64 ",%" PRId64 "]", r->task.i, r->task.j);
+    fputs("}}", file);
     put_message(file, log, "row", &r->row, r);
     put_message(file, log, "column", &r->column, r);
 }
@@ -67,8 +83,9 @@ static void put_record(FILE *file, const trace_log *log, const record *r) {
 static void flush(trace_log *log) {
     FILE *file = fopen(log->path, "r+e");
     if (file && flock(fileno(file), LOCK_EX) == 0 && fseek(file, 1 - (long)sizeof TAIL, SEEK_END) == 0) {
-        put_event(file, log, "M", "thread_name", log->thread, 0);
-        fprintf(file, ",\"args\":{\"name\":\"thread %d\"}}", log->member);
+        char name[32];
+        snprintf(name, sizeof name, "thread %d", log->member);
+        put_thread_name(file, log, log->thread, name);
         for (int i = 0; i < log->count; i++) put_record(file, log, &log->records[i]);
         fputs(TAIL, file);
         fflush(file);
@@ -109,5 +126,12 @@ void trace_sent(const trace_log *log, const pe_task *task, trace_stamp *stamp) {
 void trace_end(trace_log *log) {
     if (!log) return;
     log->records[log->count].end = nanoseconds();
+    if (++log->count == RECORDS) flush(log);
+}
+
+void trace_span(trace_log *log, const char *track, const char *name, int64_t step, int64_t begin, int64_t end) {
+    if (!log) return;
+    log->records[log->count] =
+        (record){.task.k = step, .track = track, .name = name, .begin = begin, .end = max(begin, end)};
     if (++log->count == RECORDS) flush(log);
 }

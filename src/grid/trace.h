@@ -19,6 +19,9 @@ char *trace_create(const char *path);
 trace_log *trace_open(const char *path, int member);
 void trace_close(trace_log *log);
 
+/* Other work, on a track of its own or with NULL on this thread's. Both names are static. */
+void trace_span(trace_log *log, const char *track, const char *name, int64_t step, int64_t begin, int64_t end);
+
 /* A PE starts a task, with the stamps of the messages that it received, or NULL. */
 void trace_begin(trace_log *log, const pe_task *task, const trace_stamp *row, const trace_stamp *column);
 void trace_sent(const trace_log *log, const pe_task *task, trace_stamp *stamp);

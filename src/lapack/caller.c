@@ -20,7 +20,12 @@ int plain_integer_bytes(void) {
     return bytes;
 }
 
-void report_bad_argument(const char *routine, int64_t number, int bytes) {
+int report_failure(const char *routine, int result, int bytes) {
+    if (result == TCHOL_ERR_DEVICE) { /* the matrix is lost, and not every caller looks for a negative info */
+        fprintf(stderr, "tchol: %s: %s\n", routine, tchol_strerror(result));
+        return result;
+    }
+    const int64_t number = -result - 1; /* LAPACK has no layout argument */
     char name[8] = "";
     size_t length = 0;
     for (; routine[length]; length++) name[length] = (char)(routine[length] - 'a' + 'A');
@@ -31,4 +36,5 @@ void report_bad_argument(const char *routine, int64_t number, int bytes) {
         xerbla_(name, plain_integer_bytes() == 8 ? (const void *)&number : &narrow, length);
     else
         fprintf(stderr, "tchol: argument %d of %s is invalid\n", narrow, name);
+    return -narrow;
 }

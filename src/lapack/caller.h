@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/common.h"
+#include "tchol.h"
 
 /* The bytes in an integer of the program's own LAPACK, if that has LAPACK's plain names; else 4. */
 int plain_integer_bytes(void);
@@ -17,5 +18,15 @@ INLINE void put_integer(void *to, int bytes, int64_t value) {
         *(int32_t *)to = (int32_t)value;
 }
 
-/* `routine` is in lower case. */
-void report_bad_argument(const char *routine, int64_t number, int bytes);
+/* Reports one of tchol's negative results, and returns `info` for it. `routine` is in lower case. */
+int report_failure(const char *routine, int result, int bytes);
+
+/* LAPACK has no code for a missing GPU either, so there `cuda` means the CPU for the length of a call. */
+INLINE bool avoid_missing_gpu(void) {
+    return UNLIKELY(tchol_get_device() == TCHOL_DEVICE_CUDA) && !tchol_gpu_name() &&
+           tchol_set_device(TCHOL_DEVICE_CPU) == 0;
+}
+
+INLINE void restore_device(bool avoided) {
+    if (avoided) tchol_set_device(TCHOL_DEVICE_CUDA);
+}

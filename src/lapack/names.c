@@ -24,10 +24,8 @@
 
 enum { COLUMNS = TCHOL_COL_MAJOR };
 
-/* LAPACK has no layout argument, so its numbers are one lower. */
 INLINE void finish(const char *routine, int result, void *info, int width) {
-    put_integer(info, width, result < 0 ? result + 1 : result);
-    if (UNLIKELY(result < 0)) report_bad_argument(routine, -result - 1, width);
+    put_integer(info, width, UNLIKELY(result < 0) ? report_failure(routine, result, width) : result);
 }
 
 /* LAPACK knows no out-of-memory code, so those calls are done again without workspace. */
@@ -37,7 +35,9 @@ static NOINLINE int without_workspace(int (*routine)(const view *), char uplo, i
 }
 
 static int potrf(char uplo, int64_t n, scalar *a, int64_t lda) {
+    const bool avoided = avoid_missing_gpu();
     const int result = PUBLIC(potrf)(COLUMNS, uplo, n, a, lda);
+    restore_device(avoided);
     return result == TCHOL_ERR_MEMORY ? without_workspace(TYPED(unblocked_potrf), uplo, n, a, lda) : result;
 }
 
@@ -50,7 +50,9 @@ static int potrs(char uplo, int64_t n, int64_t k, const scalar *l, int64_t ldl, 
 }
 
 static int posv(char uplo, int64_t n, int64_t k, scalar *a, int64_t lda, scalar *b, int64_t ldb) {
+    const bool avoided = avoid_missing_gpu();
     int result = PUBLIC(posv)(COLUMNS, uplo, n, k, a, lda, b, ldb);
+    restore_device(avoided);
     if (result == TCHOL_ERR_MEMORY && !(result = potrf(uplo, n, a, lda))) result = potrs(uplo, n, k, a, lda, b, ldb);
     return result;
 }
@@ -122,7 +124,9 @@ TCHOL_API void FORTRAN(MIXED)(const char *uplo, const void *order, const void *n
     const int w = WIDTH;
     const int64_t n = get_integer(order, w), k = get_integer(nrhs, w), lda = get_integer(leading_a, w);
     const int64_t ldb = get_integer(leading_b, w), ldx = get_integer(leading_x, w);
+    const bool avoided = avoid_missing_gpu();
     int steps = 0, result = PUBLIC(MIXED)(COLUMNS, *uplo, n, k, a, lda, b, ldb, x, ldx, &steps);
+    restore_device(avoided);
     if (result == TCHOL_ERR_MEMORY) {
         for (int64_t j = 0; j < k; j++) memcpy(x + j * ldx, b + j * ldb, (size_t)n * sizeof *x);
         result = posv(*uplo, n, k, a, lda, x, ldx);
