@@ -31,7 +31,7 @@ static void start_worker(session *s, int i) {
 static void start_workers(session *s, int threads) {
     const int count = s->settings.contender_count;
     s->threads = threads;
-    s->worker_count = threads > 1 ? 2 * count - 1 : count;
+    s->worker_count = threads > 1 && !s->settings.all_threads ? 2 * count - 1 : count;
     for (int i = 0; i < s->worker_count; i++) start_worker(s, i);
     for (int i = 0; i < count; i++) s->report.greetings[i] = &s->workers[i].greeting;
 }

@@ -19,6 +19,7 @@ static const char HELP[] =
     "  -f, --form LIST       L, U: column-major; rowL, rowU: row-major (L)\n"
     "  -n, --sizes LIST      orders, or ranges FIRST:LAST[:STEP] (8 to 2000)\n"
     "  -t, --threads LIST    a peer gets this many or one, whichever is faster (1)\n"
+    "      --all-threads     do not also try the peers on one\n"
     "  -k, --count K         right-hand sides, rank or batch size; n for as many as the order (1)\n"
     "      --pad P           use a leading dimension of n + P (0)\n"
     "      --cold            flush the caches before each call\n"
@@ -106,7 +107,7 @@ void read_settings(settings *s, int argc, char **argv) {
     static const struct option options[] = {
         {"routine", 1, NULL, 'r'}, {"precision", 1, NULL, 'p'}, {"form", 1, NULL, 'f'}, {"sizes", 1, NULL, 'n'},
         {"threads", 1, NULL, 't'}, {"count", 1, NULL, 'k'},     {"pad", 1, NULL, 'P'},  {"cold", 0, NULL, 'C'},
-        {"pinned", 0, NULL, 'I'},  {"matrix", 1, NULL, 'm'},    {"demo", 0, NULL, 'D'}, {"peer", 1, NULL, 'e'},
+        {"pinned", 0, NULL, 'I'}, {"all-threads", 0, NULL, 'A'},  {"matrix", 1, NULL, 'm'},    {"demo", 0, NULL, 'D'}, {"peer", 1, NULL, 'e'},
         {"library", 1, NULL, 'l'}, {"rounds", 1, NULL, 'R'},    {"time", 1, NULL, 'T'}, {"csv", 1, NULL, 'o'},
         {"help", 0, NULL, 'h'},    {NULL, 0, NULL, 0}};
     const char *routine_names[32] = {NULL};
@@ -127,6 +128,7 @@ void read_settings(settings *s, int argc, char **argv) {
         case 'R': s->rounds = (int)number("rounds", optarg, 1, 1000); break;
         case 'C': s->cold = true; break;
         case 'I': s->pinned = true; break;
+        case 'A': s->all_threads = true; break;
         case 'D': s->demo = true; break;
         case 'm': s->matrix = optarg; break;
         case 'o': s->csv = optarg; break;

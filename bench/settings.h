@@ -26,7 +26,7 @@ typedef struct {
     int64_t pad; /* lda - n */
     int rounds;
     double budget;
-    bool cold, pinned, demo;
+    bool cold, pinned, demo, all_threads;
     const char *matrix, *csv;
 } settings;
 
