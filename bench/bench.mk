@@ -4,6 +4,7 @@
 
 BENCH_SOURCES := $(filter-out bench/peak.c,$(wildcard bench/*.c))
 BENCH_OBJECTS := $(call plain_objects,$(BENCH_SOURCES)) $(ISAS:%=$(BUILD)/obj/bench/peak.d.%.o)
+EIGEN_CFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags eigen3))
 CSV ?= docs/results/potrf.csv
 
 # It links no library under test: each is loaded in a process of its own.
@@ -11,6 +12,10 @@ $(BUILD)/tchol-bench: $(BENCH_OBJECTS) | $(BUILD)/libtchol.so
 	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) $^ -ldl -lm -o $@
 
 bench: all $(BUILD)/tchol-bench
+
+# Eigen is a header library, so to be a peer it needs compiling, for this very CPU.
+$(BUILD)/peer-eigen.so: bench/peers/eigen.cpp
+	$(call step,CXX) $(CXX) -O3 -march=native -DNDEBUG -shared -fPIC $(EIGEN_CFLAGS) $< -o $@
 
 export MATRIX
 demo: $(BUILD)/tchol-bench

@@ -96,7 +96,9 @@ static request request_at(const settings *s, int64_t index) {
     p.routine = (int)pick(&s->routines, &index);
     p.ld = p.n + s->pad;
     p.k = s->k ? s->k : p.n;
-    if ((p.n + p.k) * p.ld * scalar_bytes(p.precision) / (int64_t)sizeof(double) > max_reals(s))
+    if ((routines[p.routine]->is_batch ? p.n * p.k * p.ld : (p.n + p.k) * (p.ld + p.k)) * scalar_bytes(p.precision) /
+            (int64_t)sizeof(double) >
+        max_reals(s))
         fail("order %" PRId64 " is too large for this machine's memory", p.n);
     return (request){p, s->budget, s->cold, s->pinned};
 }

@@ -6,11 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const routine pstrf_routine, potri_routine, potrs_routine, posv_routine, mixed_routine, whiten_routine,
-    correlate_routine, pocon_routine, logdet_routine;
-const routine *const routines[] = {
-    &potrf_routine,  &pstrf_routine,     &potri_routine, &potrs_routine,  &posv_routine, &mixed_routine,
-    &whiten_routine, &correlate_routine, &pocon_routine, &logdet_routine, NULL};
+extern const routine pstrf_routine, potri_routine, posv_routine, mixed_routine, whiten_routine, correlate_routine,
+    pocon_routine, logdet_routine, copy_routine, jitter_routine, update_routine, downdate_routine, append_routine,
+    delete_routine, potrf_batch_routine, potrs_batch_routine, ipotrf_routine;
+const routine *const routines[] = {&potrf_routine,       &pstrf_routine,       &potri_routine,  &potrs_routine,
+                                   &posv_routine,        &mixed_routine,       &whiten_routine, &correlate_routine,
+                                   &pocon_routine,       &logdet_routine,      &copy_routine,   &jitter_routine,
+                                   &update_routine,      &downdate_routine,    &append_routine, &delete_routine,
+                                   &potrf_batch_routine, &potrs_batch_routine, &ipotrf_routine, NULL};
 
 double problem_flops(const problem *p) {
     return routines[p->routine]->flops((double)p->n, (double)p->k) * (is_complex(p->precision) ? 4 : 1);
@@ -119,4 +122,13 @@ const void *constant(const instance *t, int sign) {
     static const float singles[2][2] = {{1}, {-1}};
     static const double doubles[2][2] = {{1}, {-1}};
     return is_single(t->p.precision) ? (const void *)singles[sign < 0] : doubles[sign < 0];
+}
+
+double solution_error(const instance *t, char *matrix, shape as, char *solution, char *right_side) {
+    const dense m = triangle_at(t, matrix), x = columns_at(t, solution), b = columns_at(t, right_side);
+    wide *xp = probe(max(t->n, t->k)), *bp = probe(max(t->n, t->k));
+    apply(&x, FULL, xp);
+    apply(&b, FULL, bp);
+    apply(&m, as, xp);
+    return relative_gap(xp, bp, t->n, norm(&m, as) / sqrtl(t->n) * norm(&x, FULL));
 }

@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     problem p;
     const market_matrix *file;
-    bool is_tchol;
+    bool is_tchol, is_eigen;
     void *library, *function;
     int64_t bytes;        /* of the operands, which lie in one block */
     char *pristine;       /* the operands before a call */
@@ -36,10 +36,11 @@ typedef struct {
     int (*run)(const instance *t, char *operands);
     /* The relative backward error of a call that returned `info`. */
     double (*error)(const instance *t, char *operands, int info);
+    bool is_batch; /* k counts matrices */
 } routine;
 
 extern const routine *const routines[]; /* ends with NULL */
-extern const routine potrf_routine;
+extern const routine potrf_routine, potrs_routine;
 
 double problem_flops(const problem *p);
 
@@ -65,5 +66,7 @@ const void *constant(const instance *t, int sign);
 void fill_matrix(const instance *t, const dense *a, uint64_t seed);
 /* |x - y| / scale, for n entries. Frees both. */
 double relative_gap(wide *x, wide *y, int64_t n, long double scale);
+/* |M X - B| / (|M| |X|), where M is a matrix as HERMITIAN or a factor as LOWER. */
+double solution_error(const instance *t, char *matrix, shape as, char *solution, char *right_side);
 /* |A - L L'| / |A|. */
 double factor_error(const dense *a, const dense *l);

@@ -1,6 +1,7 @@
 /* The routines that factor or invert a matrix. */
 #include "problem.h"
 
+#include <dlfcn.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,7 +31,7 @@ static double potrf_error(const instance *t, char *operands, int info) {
     return factor_error(&a, &l);
 }
 
-const routine potrf_routine = {"potrf", third_of_cube, prepare_potrf, run_potrf, potrf_error};
+const routine potrf_routine = {"potrf", third_of_cube, prepare_potrf, run_potrf, potrf_error, false};
 
 /* The operands are A, the pivots, the rank and LAPACK's work array. */
 static int *pivots_in(const instance *t, char *operands) { return (int *)(operands + triangle_bytes(t)); }
@@ -78,7 +79,7 @@ static double pstrf_error(const instance *t, char *operands, int info) {
     return relative_gap(x, y, rank, norm(&a, HERMITIAN));
 }
 
-const routine pstrf_routine = {"pstrf", third_of_cube, prepare_pstrf, run_pstrf, pstrf_error};
+const routine pstrf_routine = {"pstrf", third_of_cube, prepare_pstrf, run_pstrf, pstrf_error, false};
 
 static double potri_flops(double n, double k) { return 2 * third_of_cube(n, k); }
 
@@ -99,4 +100,69 @@ static double potri_error(const instance *t, char *operands, int info) {
     return relative_gap(x, probe(t->n), t->n, norm(&a, HERMITIAN) * norm(&inverse, HERMITIAN) / sqrtl(t->n));
 }
 
-const routine potri_routine = {"potri", potri_flops, prepare_potri, run_potrf, potri_error};
+const routine potri_routine = {"potri", potri_flops, prepare_potri, run_potrf, potri_error, false};
+
+/* Out of place. `fixed` is A. A peer copies it first, as its callers would. */
+static bool prepare_out_of_place(instance *t, const char *name) {
+    prepare_potrf(t);
+    t->fixed = t->pristine;
+    allocate_operands(t, triangle_bytes(t));
+    return (t->function = find_function(t, t->is_tchol ? name : "potrf"));
+}
+
+static bool prepare_copy(instance *t) { return prepare_out_of_place(t, "potrf_copy"); }
+static bool prepare_jitter(instance *t) { return prepare_out_of_place(t, "potrf_jitter"); }
+
+static int run_copy(const instance *t, char *l) {
+    typedef int ours(int, char, int64_t, void *, int64_t, void *, int64_t);
+    if (t->is_tchol) return ((ours *)t->function)(t->layout, t->p.uplo, t->n, t->fixed, t->ld, l, t->ld);
+    return run_potrf(t, memcpy(l, t->fixed, (size_t)triangle_bytes(t)));
+}
+
+/* With a limit of 0, which is the same in either precision: this times the matrix that needs nothing. */
+static int run_jitter(const instance *t, char *l) {
+    typedef int ours(int, char, int64_t, void *, int64_t, void *, int64_t, double, void *);
+    if (!t->is_tchol) return run_copy(t, l);
+    return ((ours *)t->function)(t->layout, t->p.uplo, t->n, t->fixed, t->ld, l, t->ld, 0, &(double){0});
+}
+
+static double copy_error(const instance *t, char *operands, int info) {
+    instance in_place = *t;
+    in_place.pristine = t->fixed;
+    return potrf_error(&in_place, operands, info);
+}
+
+const routine copy_routine = {"potrf_copy", third_of_cube, prepare_copy, run_copy, copy_error, false};
+const routine jitter_routine = {"potrf_jitter", third_of_cube, prepare_jitter, run_jitter, copy_error, false};
+
+/* Fixed point, of the random matrix; the precision and form do not matter. */
+enum { FRACTION_BITS = 20 };
+
+static bool prepare_ipotrf(instance *t) {
+    const int64_t n = t->n;
+    allocate_operands(t, n * n * (int64_t)sizeof(int32_t));
+    uint64_t state = 1;
+    for (int64_t cell = 0; cell < n * n; cell++)
+        ((int32_t *)t->pristine)[cell] =
+            (int32_t)ldexp(uniform(&state) + (cell % (n + 1) ? 0 : 2 * sqrt((double)n) + 1), FRACTION_BITS);
+    return (t->function = dlsym(t->library, "tchol_ipotrf"));
+}
+
+static int run_ipotrf(const instance *t, char *a) {
+    return ((int (*)(int64_t, int, void *, void *))t->function)(t->n, FRACTION_BITS, a, a);
+}
+
+/* The last row is within the documented bound, or the error is 1. */
+static double ipotrf_error(const instance *t, char *operands, int info) {
+    const int64_t n = t->n;
+    const int32_t *a = (const int32_t *)t->pristine + (n - 1) * n, *l = (const int32_t *)operands,
+                  *last = l + (n - 1) * n;
+    for (int64_t j = 0; j < n && !info; j++) {
+        int64_t gap = a[j] * (INT64_C(1) << FRACTION_BITS);
+        for (int64_t k = 0; k <= j; k++) gap -= (int64_t)last[k] * l[j * n + k];
+        if (llabs(gap) > 2 * (int64_t)l[j * n + j]) return 1;
+    }
+    return 0;
+}
+
+const routine ipotrf_routine = {"ipotrf", third_of_cube, prepare_ipotrf, run_ipotrf, ipotrf_error, false};

@@ -12,16 +12,6 @@ static double posv_flops(double n, double k) { return n * n * n / 3 + 2 * n * n 
 
 static int ldb(const instance *t) { return t->p.row_major ? t->k : t->ld; }
 
-/* |M X - B| / (|M| |X|), where M is A as HERMITIAN or its factor as LOWER. */
-static double solution_error(const instance *t, char *matrix, shape as, char *solution, char *right_side) {
-    const dense m = triangle_at(t, matrix), x = columns_at(t, solution), b = columns_at(t, right_side);
-    wide *xp = probe(max(t->n, t->k)), *bp = probe(max(t->n, t->k));
-    apply(&x, FULL, xp);
-    apply(&b, FULL, bp);
-    apply(&m, as, xp);
-    return relative_gap(xp, bp, t->n, norm(&m, as) / sqrtl(t->n) * norm(&x, FULL));
-}
-
 /* The operands are B. */
 static bool prepare_with_factor(instance *t, const char *name) {
     allocate_operands(t, columns_bytes(t));
@@ -45,7 +35,7 @@ static double potrs_error(const instance *t, char *x, int info) {
     return (void)info, solution_error(t, t->fixed, HERMITIAN, x, t->pristine);
 }
 
-const routine potrs_routine = {"potrs", potrs_flops, prepare_potrs, run_potrs, potrs_error};
+const routine potrs_routine = {"potrs", potrs_flops, prepare_potrs, run_potrs, potrs_error, false};
 
 /* A peer whitens with trsm, and correlates with trmm. */
 static int run_triangular(const instance *t, char *b) {
@@ -67,8 +57,9 @@ static double correlate_error(const instance *t, char *x, int info) {
     return (void)info, solution_error(t, fixed_factor(t), LOWER, t->pristine, x);
 }
 
-const routine whiten_routine = {"whiten", triangle_flops, prepare_whiten, run_triangular, whiten_error};
-const routine correlate_routine = {"correlate", triangle_flops, prepare_correlate, run_triangular, correlate_error};
+const routine whiten_routine = {"whiten", triangle_flops, prepare_whiten, run_triangular, whiten_error, false};
+const routine correlate_routine = {"correlate",    triangle_flops,  prepare_correlate,
+                                   run_triangular, correlate_error, false};
 
 /* The operands are A, B and, for the mixed solver, X. */
 static bool prepare_system(instance *t, const char *name, int sides) {
@@ -85,7 +76,7 @@ static double posv_error(const instance *t, char *a, int info) {
     return info ? 0 : solution_error(t, t->pristine, HERMITIAN, a + triangle_bytes(t), t->pristine + triangle_bytes(t));
 }
 
-const routine posv_routine = {"posv", posv_flops, prepare_posv, run_posv, posv_error};
+const routine posv_routine = {"posv", posv_flops, prepare_posv, run_posv, posv_error, false};
 
 /* dsposv and zcposv. `fixed` holds LAPACK's three work arrays. */
 static bool prepare_mixed(instance *t) {
@@ -115,7 +106,7 @@ static int run_mixed(const instance *t, char *a) {
 
 static double mixed_error(const instance *t, char *a, int info) { return posv_error(t, a + columns_bytes(t), info); }
 
-const routine mixed_routine = {"mixed", posv_flops, prepare_mixed, run_mixed, mixed_error};
+const routine mixed_routine = {"mixed", posv_flops, prepare_mixed, run_mixed, mixed_error, false};
 
 /* The operand is the one number that comes back. */
 static double result_in(const instance *t, const char *operands) {
@@ -155,7 +146,7 @@ static double pocon_error(const instance *t, char *operands, int info) {
     return info == 0 && rcond > 0 && rcond <= 10 * last * last ? 0 : 1;
 }
 
-const routine pocon_routine = {"pocon", pocon_flops, prepare_pocon, run_pocon, pocon_error};
+const routine pocon_routine = {"pocon", pocon_flops, prepare_pocon, run_pocon, pocon_error, false};
 
 static double logdet_flops(double n, double k) { return (void)k, n; }
 
@@ -176,4 +167,4 @@ static double logdet_error(const instance *t, char *operands, int info) {
     return (double)(fabsl(sum - result_in(t, operands)) / (fabsl(sum) + t->n));
 }
 
-const routine logdet_routine = {"logdet", logdet_flops, prepare_logdet, run_logdet, logdet_error};
+const routine logdet_routine = {"logdet", logdet_flops, prepare_logdet, run_logdet, logdet_error, false};

@@ -20,7 +20,7 @@ static const char HELP[] =
     "  -n, --sizes LIST      orders, or ranges FIRST:LAST[:STEP] (8 to 2000)\n"
     "  -t, --threads LIST    a peer gets this many or one, whichever is faster (1)\n"
     "      --all-threads     do not also try the peers on one\n"
-    "  -k, --count K         right-hand sides, rank or batch size; n for as many as the order (1)\n"
+    "  -k, --count K         right-hand sides, rank, rows or batch size; n for as many as the order (1)\n"
     "      --pad P           use a leading dimension of n + P (0)\n"
     "      --cold            flush the caches before each call\n"
     "      --pinned          pin the operands with CUDA\n"
@@ -105,11 +105,11 @@ static void fill_defaults(settings *s, bool wants_peer) {
 
 void read_settings(settings *s, int argc, char **argv) {
     static const struct option options[] = {
-        {"routine", 1, NULL, 'r'}, {"precision", 1, NULL, 'p'}, {"form", 1, NULL, 'f'}, {"sizes", 1, NULL, 'n'},
-        {"threads", 1, NULL, 't'}, {"count", 1, NULL, 'k'},     {"pad", 1, NULL, 'P'},  {"cold", 0, NULL, 'C'},
-        {"pinned", 0, NULL, 'I'}, {"all-threads", 0, NULL, 'A'},  {"matrix", 1, NULL, 'm'},    {"demo", 0, NULL, 'D'}, {"peer", 1, NULL, 'e'},
-        {"library", 1, NULL, 'l'}, {"rounds", 1, NULL, 'R'},    {"time", 1, NULL, 'T'}, {"csv", 1, NULL, 'o'},
-        {"help", 0, NULL, 'h'},    {NULL, 0, NULL, 0}};
+        {"routine", 1, NULL, 'r'}, {"precision", 1, NULL, 'p'},   {"form", 1, NULL, 'f'},   {"sizes", 1, NULL, 'n'},
+        {"threads", 1, NULL, 't'}, {"count", 1, NULL, 'k'},       {"pad", 1, NULL, 'P'},    {"cold", 0, NULL, 'C'},
+        {"pinned", 0, NULL, 'I'},  {"all-threads", 0, NULL, 'A'}, {"matrix", 1, NULL, 'm'}, {"demo", 0, NULL, 'D'},
+        {"peer", 1, NULL, 'e'},    {"library", 1, NULL, 'l'},     {"rounds", 1, NULL, 'R'}, {"time", 1, NULL, 'T'},
+        {"csv", 1, NULL, 'o'},     {"help", 0, NULL, 'h'},        {NULL, 0, NULL, 0}};
     const char *routine_names[32] = {NULL};
     for (int i = 0; routines[i]; i++) routine_names[i] = routines[i]->name;
     s->contenders[0] = (contender){"tchol", library_beside_program()};

@@ -44,6 +44,25 @@ TCHOL_API int tchol_dpotrf(int layout, char uplo, int64_t n, double *a, int64_t 
 TCHOL_API int tchol_cpotrf(int layout, char uplo, int64_t n, tchol_complex_float *a, int64_t lda);
 TCHOL_API int tchol_zpotrf(int layout, char uplo, int64_t n, tchol_complex_double *a, int64_t lda);
 
+/* Out of place: a is kept, and l's other triangle is zeroed. */
+TCHOL_API int tchol_spotrf_copy(int layout, char uplo, int64_t n, const float *a, int64_t lda, float *l, int64_t ldl);
+TCHOL_API int tchol_dpotrf_copy(int layout, char uplo, int64_t n, const double *a, int64_t lda, double *l, int64_t ldl);
+TCHOL_API int tchol_cpotrf_copy(int layout, char uplo, int64_t n, const tchol_complex_float *a, int64_t lda,
+                                tchol_complex_float *l, int64_t ldl);
+TCHOL_API int tchol_zpotrf_copy(int layout, char uplo, int64_t n, const tchol_complex_double *a, int64_t lda,
+                                tchol_complex_double *l, int64_t ldl);
+
+/* The same for A + *added I. That is 0 if it works; else it grows from rounding level, in steps of ten,
+ * up to limit times the mean of the diagonal. */
+TCHOL_API int tchol_spotrf_jitter(int layout, char uplo, int64_t n, const float *a, int64_t lda, float *l, int64_t ldl,
+                                  float limit, float *added);
+TCHOL_API int tchol_dpotrf_jitter(int layout, char uplo, int64_t n, const double *a, int64_t lda, double *l,
+                                  int64_t ldl, double limit, double *added);
+TCHOL_API int tchol_cpotrf_jitter(int layout, char uplo, int64_t n, const tchol_complex_float *a, int64_t lda,
+                                  tchol_complex_float *l, int64_t ldl, float limit, float *added);
+TCHOL_API int tchol_zpotrf_jitter(int layout, char uplo, int64_t n, const tchol_complex_double *a, int64_t lda,
+                                  tchol_complex_double *l, int64_t ldl, double limit, double *added);
+
 /* P' A P = L L' or U' U, for a semidefinite A. Row i of that is row piv[i] of A, counting from 1. It
  * stops at a pivot of tol or less (tol < 0: n u max a_ii), and then returns 1. */
 TCHOL_API int tchol_spstrf(int layout, char uplo, int64_t n, float *a, int64_t lda, int *piv, int *rank, float tol);
@@ -120,6 +139,66 @@ TCHOL_API int tchol_slogdet(int64_t n, const float *l, int64_t ldl, float *logde
 TCHOL_API int tchol_dlogdet(int64_t n, const double *l, int64_t ldl, double *logdet);
 TCHOL_API int tchol_clogdet(int64_t n, const tchol_complex_float *l, int64_t ldl, float *logdet);
 TCHOL_API int tchol_zlogdet(int64_t n, const tchol_complex_double *l, int64_t ldl, double *logdet);
+
+/* The next four change a factor in O(k n^2). One that fails returns > 0 and leaves l as it was. */
+
+/* The factor of A + X X', and of A - X X'; X is n by k. */
+TCHOL_API int tchol_supdate(int layout, char uplo, int64_t n, int64_t k, float *l, int64_t ldl, const float *x,
+                            int64_t ldx);
+TCHOL_API int tchol_dupdate(int layout, char uplo, int64_t n, int64_t k, double *l, int64_t ldl, const double *x,
+                            int64_t ldx);
+TCHOL_API int tchol_cupdate(int layout, char uplo, int64_t n, int64_t k, tchol_complex_float *l, int64_t ldl,
+                            const tchol_complex_float *x, int64_t ldx);
+TCHOL_API int tchol_zupdate(int layout, char uplo, int64_t n, int64_t k, tchol_complex_double *l, int64_t ldl,
+                            const tchol_complex_double *x, int64_t ldx);
+TCHOL_API int tchol_sdowndate(int layout, char uplo, int64_t n, int64_t k, float *l, int64_t ldl, const float *x,
+                              int64_t ldx);
+TCHOL_API int tchol_ddowndate(int layout, char uplo, int64_t n, int64_t k, double *l, int64_t ldl, const double *x,
+                              int64_t ldx);
+TCHOL_API int tchol_cdowndate(int layout, char uplo, int64_t n, int64_t k, tchol_complex_float *l, int64_t ldl,
+                              const tchol_complex_float *x, int64_t ldx);
+TCHOL_API int tchol_zdowndate(int layout, char uplo, int64_t n, int64_t k, tchol_complex_double *l, int64_t ldl,
+                              const tchol_complex_double *x, int64_t ldx);
+
+/* l holds a factor of order n, then k new rows and columns of A. It ends as the factor of order n + k. */
+TCHOL_API int tchol_sappend(int layout, char uplo, int64_t n, int64_t k, float *l, int64_t ldl);
+TCHOL_API int tchol_dappend(int layout, char uplo, int64_t n, int64_t k, double *l, int64_t ldl);
+TCHOL_API int tchol_cappend(int layout, char uplo, int64_t n, int64_t k, tchol_complex_float *l, int64_t ldl);
+TCHOL_API int tchol_zappend(int layout, char uplo, int64_t n, int64_t k, tchol_complex_double *l, int64_t ldl);
+
+/* Takes out rows and columns first .. first + k - 1 (from 0), leaving the factor of order n - k. */
+TCHOL_API int tchol_sdelete(int layout, char uplo, int64_t n, int64_t first, int64_t k, float *l, int64_t ldl);
+TCHOL_API int tchol_ddelete(int layout, char uplo, int64_t n, int64_t first, int64_t k, double *l, int64_t ldl);
+TCHOL_API int tchol_cdelete(int layout, char uplo, int64_t n, int64_t first, int64_t k, tchol_complex_float *l,
+                            int64_t ldl);
+TCHOL_API int tchol_zdelete(int layout, char uplo, int64_t n, int64_t first, int64_t k, tchol_complex_double *l,
+                            int64_t ldl);
+
+/* count matrices, stride entries apart. Returns how many failed; info[i] is matrix i's result. */
+TCHOL_API int tchol_spotrf_batch(int layout, char uplo, int64_t n, float *a, int64_t lda, int64_t stride, int64_t count,
+                                 int *info);
+TCHOL_API int tchol_dpotrf_batch(int layout, char uplo, int64_t n, double *a, int64_t lda, int64_t stride,
+                                 int64_t count, int *info);
+TCHOL_API int tchol_cpotrf_batch(int layout, char uplo, int64_t n, tchol_complex_float *a, int64_t lda, int64_t stride,
+                                 int64_t count, int *info);
+TCHOL_API int tchol_zpotrf_batch(int layout, char uplo, int64_t n, tchol_complex_double *a, int64_t lda, int64_t stride,
+                                 int64_t count, int *info);
+
+/* A stride_l of 0 uses one factor for all. */
+TCHOL_API int tchol_spotrs_batch(int layout, char uplo, int64_t n, int64_t nrhs, const float *l, int64_t ldl,
+                                 int64_t stride_l, float *b, int64_t ldb, int64_t stride_b, int64_t count);
+TCHOL_API int tchol_dpotrs_batch(int layout, char uplo, int64_t n, int64_t nrhs, const double *l, int64_t ldl,
+                                 int64_t stride_l, double *b, int64_t ldb, int64_t stride_b, int64_t count);
+TCHOL_API int tchol_cpotrs_batch(int layout, char uplo, int64_t n, int64_t nrhs, const tchol_complex_float *l,
+                                 int64_t ldl, int64_t stride_l, tchol_complex_float *b, int64_t ldb, int64_t stride_b,
+                                 int64_t count);
+TCHOL_API int tchol_zpotrs_batch(int layout, char uplo, int64_t n, int64_t nrhs, const tchol_complex_double *l,
+                                 int64_t ldl, int64_t stride_l, tchol_complex_double *b, int64_t ldb, int64_t stride_b,
+                                 int64_t count);
+
+/* Fixed point with 0 to 31 fraction bits; n by n, row-major, lower. l's upper triangle is zeroed.
+ * An overflow in row k returns k. */
+TCHOL_API int tchol_ipotrf(int64_t n, int frac_bits, const int32_t *a, int32_t *l);
 
 /* A result in words. The text is static. */
 TCHOL_API const char *tchol_strerror(int result);

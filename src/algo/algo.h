@@ -13,6 +13,9 @@ int TYPED(hybrid_potrf)(call *c, const view *a, bool *declined);
 /* Gets cpu_potrf's workspace ahead of time, after which it cannot fail. */
 bool TYPED(reserve_potrf)(call *c, const view *a);
 
+/* The same into l, whose other triangle is zeroed; and for A + *added I. */
+int TYPED(potrf_copy)(call *c, const view *a, const view *l);
+int TYPED(potrf_jitter)(call *c, const view *a, const view *l, real limit, real *added);
 /* P' A P = L L', in place, with complete pivoting. */
 int TYPED(pstrf)(call *c, const view *a, int *pivots, int *rank, real tolerance);
 /* L := inv(L L') */
@@ -38,6 +41,20 @@ typedef int single_factor(call *c, void *a, int64_t n, int64_t ld, bool transpos
 typedef int single_solve(call *c, void *l, int64_t n, int64_t ld, bool transposed, void *b, int64_t k);
 single_factor s_factor_single, c_factor_single;
 single_solve s_solve_single, c_solve_single;
+
+/* L := the factor of L L' + sign X X' */
+int TYPED(modify)(call *c, const view *l, const view *x, real sign);
+/* The last k rows of l are new rows of A. */
+int TYPED(append)(call *c, const view *l, int64_t k);
+int TYPED(remove)(call *c, const view *l, int64_t first, int64_t k);
+
+typedef struct {
+    view first;
+    int64_t stride;
+} batch;
+
+int TYPED(potrf_batch)(call *c, const batch *a, int64_t count, int *info);
+int TYPED(potrs_batch)(call *c, const batch *l, const batch *b, int64_t count);
 
 /* C -= A B' on threads; if B is NULL, the lower triangle of C -= A A'. The caller has got a workspace of
  * `in_use` bytes, which are its own, and rank_update_bytes more. */

@@ -12,6 +12,9 @@ INLINE const kernels *plan_kernels(call *c, int64_t ld) {
     return set;
 }
 
+/* For what OpenBLAS has no routine for. */
+INLINE const kernels *plan_native_kernels(call *c) { return plan_kernels(c, INT64_MAX); }
+
 /* How many threads that many scalar multiply-adds can keep busy. A thread repays its start with
  * some 12 us of work, which is 800,000 of them in double. */
 INLINE double threads_worth(double multiply_adds) { return multiply_adds * (PARTS * sizeof(scalar) / 8.0 / 8e5); }
@@ -27,6 +30,16 @@ INLINE tiling even_tiles(const kernels *set, int64_t n, int64_t fewest) {
     if (n <= set->max_tile && fewest <= 1) return one_tile(n);
     const int64_t count = max(ceil_div(n, set->max_tile), fewest);
     return tiling_of(n, round_up(ceil_div(n, count), set->tile_step), round_up(n, set->strip) - n);
+}
+
+/* A vector streams best over long runs of memory, so its tiles are as few as threads can share. Several
+ * vectors take turns at a tile, which must then stay in L2. */
+enum { SHORTEST_RUN = 2048 / sizeof(scalar), LONGEST_RUN = 4 * SHORTEST_RUN, ONE_RUN = 2 * SHORTEST_RUN };
+
+INLINE tiling vector_tiles(const kernels *set, int64_t n, int64_t vectors) {
+    if (n <= ONE_RUN) return one_tile(n);
+    const int64_t run = vectors > 1 ? SHORTEST_RUN : clamp(round_up(n / 4 + 1, 64), SHORTEST_RUN, LONGEST_RUN);
+    return tiling_of(n, run, round_up(n, set->strip) - n);
 }
 
 /* The caller's Nt if there is one, else `preferred`. */

@@ -10,15 +10,6 @@
 #include <stdatomic.h>
 #include <string.h>
 
-/* One vector streams best over long runs of memory, so its tiles are as few as threads can share. */
-enum { SHORTEST_RUN = 2048 / sizeof(scalar), LONGEST_RUN = 4 * SHORTEST_RUN, ONE_RUN = 2 * SHORTEST_RUN };
-
-static tiling vector_tiles(int64_t n, int64_t vectors) {
-    const int64_t run =
-        vectors > 1 ? SHORTEST_RUN : clamp(round_up(n / 4, 64), SHORTEST_RUN, LONGEST_RUN); /* several share L2 */
-    return n <= ONE_RUN ? one_tile(n) : tiling_of(n, run, 0);
-}
-
 typedef struct {
     _Alignas(CACHE_LINE) _Atomic int64_t steps; /* that a chunk has finished */
 } progress;
@@ -45,7 +36,7 @@ static bool plan_sweep(sweep *s, call *c, const view *l, const view *b) {
     s->by_vectors = k <= set->few_vectors;
     const double work = square(n) / 2 * (s->by_vectors ? (double)k * STREAMING_COST : (double)k + STREAMING_COST);
     const bool parallel = threads_worth(work) >= 2;
-    s->tiles = plan_tiles(c, s->by_vectors ? vector_tiles(n, k) : even_tiles(set, n, 1));
+    s->tiles = plan_tiles(c, s->by_vectors ? vector_tiles(set, n, k) : even_tiles(set, n, 1));
     s->chunks = s->by_vectors ? one_tile(k) : even_tiles(set, k, parallel && s->tiles.count < 4 ? 4 : 1);
     s->threads = plan_threads(c, work, s->chunks.count * ceil_div(s->tiles.count, 2));
     s->shares_chunks = s->threads > 1 && s->tiles.count > 1 && s->chunks.count < 8 * s->threads;

@@ -4,13 +4,8 @@
 #include "api/options.h"
 
 INLINE void call_begin(call *c) {
-    const options *o = c->options = current_options();
-    c->kernels = o->kernels;
-    c->threads = 1;
-    c->tile = 0;
-    c->details[0] = 0;
-    if (UNLIKELY(o->verbose)) c->started = nanoseconds();
-    workspace_open(&c->workspace);
+    call_open(c, current_options());
+    if (UNLIKELY(c->options->verbose)) c->started = nanoseconds();
 }
 
 void call_report(const call *c, const char *routine, int64_t n, int result);

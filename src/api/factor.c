@@ -11,6 +11,26 @@ int PUBLIC(potrf)(int layout, char uplo, int64_t n, scalar *a, int64_t lda) {
     return call_end(&c, ROUTINE(potrf), n, bad ? bad : TYPED(potrf)(&c, &matrix));
 }
 
+int PUBLIC(potrf_copy)(int layout, char uplo, int64_t n, const scalar *a, int64_t lda, scalar *l, int64_t ldl) {
+    call c;
+    call_begin(&c);
+    const view matrix = triangle_view(layout, uplo, n, a, lda), factor = triangle_view(layout, uplo, n, l, ldl);
+    int bad = check_triangle(layout, uplo, n, a, lda);
+    if (!bad) bad = n > 0 && l == a && ldl != lda ? -7 : check_matrix(6, layout, n, n, l, ldl);
+    return call_end(&c, ROUTINE(potrf_copy), n, bad ? bad : TYPED(potrf_copy)(&c, &matrix, &factor));
+}
+
+int PUBLIC(potrf_jitter)(int layout, char uplo, int64_t n, const scalar *a, int64_t lda, scalar *l, int64_t ldl,
+                         real limit, real *added) {
+    call c;
+    call_begin(&c);
+    const view matrix = triangle_view(layout, uplo, n, a, lda), factor = triangle_view(layout, uplo, n, l, ldl);
+    int bad = check_triangle(layout, uplo, n, a, lda);
+    if (!bad) bad = n > 0 && l == a ? -6 : check_matrix(6, layout, n, n, l, ldl); /* each try starts from A */
+    if (!bad) bad = !(limit >= 0) ? -8 : !added ? -9 : 0;
+    return call_end(&c, ROUTINE(potrf_jitter), n, bad ? bad : TYPED(potrf_jitter)(&c, &matrix, &factor, limit, added));
+}
+
 int PUBLIC(pstrf)(int layout, char uplo, int64_t n, scalar *a, int64_t lda, int *piv, int *rank, real tol) {
     call c;
     call_begin(&c);

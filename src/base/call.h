@@ -26,4 +26,13 @@ typedef struct {
     workspace workspace;
 } call;
 
+INLINE void call_open(call *c, const options *o) {
+    c->options = o;
+    c->kernels = o->kernels;
+    c->threads = 1;
+    c->tile = 0;
+    c->details[0] = 0;
+    workspace_open(&c->workspace);
+}
+
 INLINE void note_threads(call *c, int threads) { c->threads = (int)max(c->threads, threads); }

@@ -7,9 +7,9 @@ FLAGS_avx512 := -mavx512f -mavx512dq -mavx512vl -mfma -mbmi2 -mtune=skylake-avx5
 FLAGS_avx2 := -mavx2 -mfma -mtune=haswell
 
 NATIVE_SOURCES := $(wildcard src/kernel/native/*.c)
-TYPED_SOURCES := $(wildcard src/algo/*.c) src/base/copy.c src/kernel/openblas/tiles.c src/api/factor.c src/api/solve.c
+TYPED_SOURCES := $(wildcard src/algo/*.c) src/base/copy.c src/kernel/openblas/tiles.c $(addprefix src/api/,factor.c solve.c modify.c batch.c)
 PLAIN_SOURCES := $(filter-out $(TYPED_SOURCES),\
-    $(wildcard $(addsuffix /*.c,src/base src/kernel src/kernel/openblas src/grid src/device src/api)))
+    $(wildcard $(addsuffix /*.c,src/base src/kernel src/kernel/openblas src/grid src/device src/fixed src/api)))
 
 plain_objects = $(1:%.c=$(BUILD)/obj/%.o)
 typed_objects = $(foreach p,$(PRECISIONS),$(1:%.c=$(BUILD)/obj/%.$(p).o))
@@ -41,6 +41,9 @@ endef
 $(eval $(call object_rule,,))
 $(foreach p,$(PRECISIONS),$(eval $(call object_rule,.$(p),-DPRECISION_$(p)))\
     $(foreach isa,$(ISAS),$(eval $(call object_rule,.$(p).$(isa),-DPRECISION_$(p) -DISA_$(isa) $(FLAGS_$(isa))))))
+
+# That file includes no header of ours, so that it can be taken away alone.
+$(BUILD)/obj/src/fixed/ipotrf.o: LANGUAGE += -include tchol.h -ffreestanding
 
 NAMINGS := plain wide scipy scipywide
 $(foreach p,$(PRECISIONS),$(foreach naming,$(NAMINGS),\

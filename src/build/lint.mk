@@ -19,6 +19,7 @@ tidy/%.o:
 lint: $(TIDY)
 	clang-tidy --quiet $(wildcard docs/examples/*.c) -- -Iinclude $(MORE_INCLUDES) -fno-caret-diagnostics
 	clang-tidy --quiet $(wildcard docs/examples/*.cpp) -- -Iinclude -fno-caret-diagnostics
+	clang-tidy --quiet --checks=-clang-analyzer-* bench/peers/eigen.cpp -- $(EIGEN_CFLAGS) -fno-caret-diagnostics
 	clang-format --dry-run --Werror $(ALL_CODE)
 	shellcheck $(SCRIPTS)
 	$(if $(PYTHON_CODE),ruff check --no-cache --line-length 120 $(PYTHON_CODE))

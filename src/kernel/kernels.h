@@ -29,6 +29,15 @@ typedef struct {
 
 enum { PANEL_ROWS = 16 };
 
+/* One pass of an update (sign 1) or downdate (-1). A rehearsal does not write L. */
+typedef struct {
+    real *reflectors; /* of this column of tiles */
+    real sign;
+    bool writes;
+} reflection;
+
+enum { BATCH_ORDER = IS_COMPLEX ? 12 : 20, BATCH_SCRATCH = 64 << 10 };
+
 typedef struct {
     tchol_kernels id;
 
@@ -71,6 +80,21 @@ typedef struct {
     /* Updates column j of a panel below its diagonal with those to its left, and scales it. Returns the
      * first row after j with the most left on its diagonal. */
     int64_t (*pivot_column)(const pivot_panel *panel, int64_t j, real inverse);
+
+    /* The rest are the native sets' alone. */
+
+    /* Rotates the rows X into a tile of L, as it is stored. A diagonal tile makes the reflectors, and returns 0 or
+     * the index from 1 of a bad pivot; the tiles below it apply them. */
+    int64_t (*reflect)(const view *l, bool diagonal, const message *x, const reflection *how);
+    int64_t (*reflector_bytes)(int64_t cols, int64_t rank);
+    /* False if the sum of the squares of the FULL or LOWER part is NaN or overflows. */
+    bool (*squares_are_finite)(const view *a, shape part);
+
+    /* `count` matrices, one to a lane, with BATCH_SCRATCH bytes. Up to `batch_order` this beats taking them
+     * one by one. potrf sets failed[i] for a matrix with a bad pivot, and leaves it as it was. */
+    int64_t batch_order;
+    void (*potrf_lanes)(const view *a, int64_t stride, int64_t count, int *failed, void *scratch);
+    void (*potrs_lanes)(const view *l, int64_t l_stride, const view *b, int64_t b_stride, int64_t count, void *scratch);
 } kernels;
 
 extern const kernels TYPED(openblas), TYPED(avx512), TYPED(avx2), TYPED(neon), TYPED(portable);

@@ -46,6 +46,7 @@ INLINE lanes lanes_between(int64_t low, int64_t high) {
     const words lane = WORD_NUMBERS / LANE_WORDS;
     return (lanes)((lane >= (int32_t)clamp(low, 0, LANES)) & (lane < (int32_t)clamp(high, 0, LANES)));
 }
+INLINE lanes lanes_of_bits(unsigned bits) { return (lanes)(((1 << WORD_NUMBERS / LANE_WORDS) & (int32_t)bits) != 0); }
 INLINE lanes lanes_and(lanes a, lanes b) { return a & b; }
 INLINE vec vec_load_masked(const real *p, lanes m) { return MM(maskload)(p, m); }
 INLINE void vec_store_masked(real *p, lanes m, vec v) { MM(maskstore)(p, m, v); }

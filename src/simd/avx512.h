@@ -42,6 +42,7 @@ INLINE real vec_first(vec v) { return v[0]; }
 INLINE lanes lanes_between(int64_t low, int64_t high) {
     return (lanes)((~0U << clamp(low, 0, LANES)) & ~(~0U << clamp(high, 0, LANES)));
 }
+INLINE lanes lanes_of_bits(unsigned bits) { return (lanes)bits; }
 INLINE lanes lanes_and(lanes a, lanes b) { return a & b; }
 INLINE vec vec_load_masked(const real *p, lanes m) { return MM(maskz_loadu)(m, p); }
 INLINE void vec_store_masked(real *p, lanes m, vec v) { MM(mask_storeu)(p, m, v); }

@@ -8,15 +8,13 @@ typedef struct {
     half low, high;
 } vec;
 
-typedef struct {
-    int low, high;
-} lanes;
+typedef unsigned lanes; /* a bit for each */
 
 enum { LANES = 32 / sizeof(real), HALF = LANES / 2, GROUP = 4 };
 
 #if IS_DOUBLE
 typedef int64_t half_bits __attribute__((vector_size(16)));
-#define HALF_NUMBERS ((half_bits){0, 1})
+#define HALF_FLAGS ((half_bits){1, 2})
 INLINE half half_splat(real x) { return (half){x, x}; }
 INLINE half zip_low(half a, half b) { return (half){a[0], b[0]}; }
 INLINE half zip_high(half a, half b) { return (half){a[1], b[1]}; }
@@ -24,7 +22,7 @@ INLINE half evens(half a, half b) { return zip_low(a, b); }
 INLINE half odds(half a, half b) { return zip_high(a, b); }
 #else
 typedef int32_t half_bits __attribute__((vector_size(16)));
-#define HALF_NUMBERS ((half_bits){0, 1, 2, 3})
+#define HALF_FLAGS ((half_bits){1, 2, 4, 8})
 INLINE half half_splat(real x) { return (half){x, x, x, x}; }
 INLINE half zip_low(half a, half b) { return (half){a[0], b[0], a[1], b[1]}; }
 INLINE half zip_high(half a, half b) { return (half){a[2], b[2], a[3], b[3]}; }
@@ -57,14 +55,15 @@ INLINE vec vec_lane(vec v, int i) { return vec_splat((i < HALF ? v.low : v.high)
 INLINE real vec_first(vec v) { return v.low[0]; }
 
 INLINE lanes lanes_between(int64_t low, int64_t high) {
-    return (lanes){(int)clamp(low, 0, LANES), (int)clamp(high, 0, LANES)};
+    return (~0U << clamp(low, 0, LANES)) & ~(~0U << clamp(high, 0, LANES));
 }
-INLINE lanes lanes_and(lanes a, lanes b) { return (lanes){(int)max(a.low, b.low), (int)min(a.high, b.high)}; }
+INLINE lanes lanes_of_bits(unsigned bits) { return bits; }
+INLINE lanes lanes_and(lanes a, lanes b) { return a & b; }
 
 /* These CPUs have no masked moves. Out of line, since they serve only the edges. */
 static NOINLINE __attribute__((unused)) void copy_lanes(real *to, const real *from, lanes m) {
     UNROLLED_FOR (int i = 0; i < LANES; i++)
-        if (i >= m.low && i < m.high) to[i] = from[i];
+        if (m >> i & 1) to[i] = from[i];
 }
 
 INLINE vec vec_load_masked(const real *p, lanes m) {
@@ -100,13 +99,9 @@ INLINE int vec_find(vec v, real x) {
     return lane;
 }
 
-INLINE half half_select(half_bits lane, lanes m, half inside, half outside) {
-    return blend((half_bits)((lane >= m.low) & (lane < m.high)), inside, outside);
-}
-
 INLINE vec vec_select(lanes m, vec inside, vec outside) {
-    return (vec){half_select(HALF_NUMBERS, m, inside.low, outside.low),
-                 half_select(HALF_NUMBERS + HALF, m, inside.high, outside.high)};
+    return (vec){blend((half_bits)((HALF_FLAGS & (int)m) != 0), inside.low, outside.low),
+                 blend((half_bits)((HALF_FLAGS & (int)(m >> HALF)) != 0), inside.high, outside.high)};
 }
 
 INLINE void vec_unzip(vec v[2]) {

@@ -10,7 +10,7 @@
  *   vec_lane            one lane, copied to all
  *   vec_first           lane 0
  *   lanes_between       a mask of the lanes in [low, high); either end may lie outside the vec
- *   lanes_and
+ *   lanes_of_bits, lanes_and
  *   vec_load_masked     zero outside the mask, where memory is not touched
  *   vec_store_masked, vec_select
  *   vec_unzip, vec_zip  two vecs of (re, im) pairs to a vec of re and one of im, and back

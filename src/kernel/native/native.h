@@ -18,6 +18,12 @@ void NATIVE(_invert)(const message *l, const message *out);
 void NATIVE(_gemv)(const view *a, shape part, real sign, const scalar *x, scalar *y);
 void NATIVE(_trsv)(const view *t, shape part, scalar *x);
 int64_t NATIVE(_pivot_column)(const pivot_panel *panel, int64_t j, real inverse);
+int64_t NATIVE(_reflect)(const view *l, bool diagonal, const message *x, const reflection *how);
+int64_t NATIVE(_reflector_bytes)(int64_t cols, int64_t rank);
+bool NATIVE(_squares_are_finite)(const view *a, shape part);
+void NATIVE(_potrf_lanes)(const view *a, int64_t stride, int64_t count, int *failed, void *scratch);
+void NATIVE(_potrs_lanes)(const view *l, int64_t l_stride, const view *b, int64_t b_stride, int64_t count,
+                          void *scratch);
 
 /* For potrf, which is trsm below each diagonal block: solves columns j .. j + COLS from row i down. */
 void NATIVE(_solve_below)(const padded *a, bool transposed, int64_t i, int64_t j);

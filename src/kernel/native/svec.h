@@ -58,6 +58,11 @@ INLINE svec svec_subtract_product(svec c, svec a, svec b) {
     return c;
 }
 
+INLINE svec svec_lane(svec a, int i) {
+    UNROLLED_FOR (int p = 0; p < PARTS; p++) a.part[p] = vec_lane(a.part[p], i);
+    return a;
+}
+
 INLINE svec svec_select(lanes m, svec inside, svec outside) {
     UNROLLED_FOR (int p = 0; p < PARTS; p++) inside.part[p] = vec_select(m, inside.part[p], outside.part[p]);
     return inside;

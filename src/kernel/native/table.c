@@ -26,4 +26,10 @@ const kernels NATIVE() = {
     .gemv = NATIVE(_gemv),
     .trsv = NATIVE(_trsv),
     .pivot_column = NATIVE(_pivot_column),
+    .reflect = NATIVE(_reflect),
+    .reflector_bytes = NATIVE(_reflector_bytes),
+    .squares_are_finite = NATIVE(_squares_are_finite),
+    .batch_order = BATCH_ORDER,
+    .potrf_lanes = NATIVE(_potrf_lanes),
+    .potrs_lanes = NATIVE(_potrs_lanes),
 };
