@@ -11,6 +11,8 @@ START_TEST(examples_run) {
     assert_prints("factor", "   2\n   6   1\n  -8   5   3\n");
     assert_prints("hermitian", "U = (2,0) (1,-1); (2,0)\nthen: the matrix is not positive definite (minor 2)\n");
     assert_prints("likelihood", "the likeliest length scale is 0.4\n");
+    assert_prints("kalman", "position 105 +- 0.1, velocity 2.0\n");
+    assert_prints("window", "; every forecast was within 0.001\n");
     assert_prints("samples", "sample covariance:\n  4.0\n  1.2  1.0\n -0.6  0.3  2.0\n");
     assert_contains(run_command("python3 docs/examples/solve.py \"$BUILD/libtchol.so\"")->output,
                     "x = [1.0, 2.0, 3.0]\n");

@@ -32,10 +32,22 @@ static void run_lanes(void *context, int64_t task, int member) {
                             scratch);
 }
 
+/* A factorization first reads each column only when it needs it, too late to hide the wait. */
+static void prefetch_triangle(const view *a) {
+    for (int64_t run = 0; run < a->rows; run++) {
+        const scalar *first = a->data + run * a->ld + (a->transposed ? 0 : run),
+                     *last = first + (a->transposed ? run : a->rows - 1 - run);
+        for (const scalar *at = first; at < last; at += CACHE_LINE / sizeof *at) __builtin_prefetch(at, 1);
+        __builtin_prefetch(last, 1);
+    }
+}
+
 static void run_each(void *context, int64_t task, int member) {
     const job *j = context;
     for (int64_t i = task * j->share; i < min(j->count, (task + 1) * j->share); i++) {
         const view a = member_of(j->a, i), b = j->b ? member_of(j->b, i) : a;
+        const view next = member_of(j->a, min(i + 1, j->count - 1));
+        if (a.rows <= 48) prefetch_triangle(&next);
         if (j->b)
             TYPED(solve)(&j->calls[member], &a, &b, true);
         else

@@ -38,7 +38,7 @@ static void reflect_row(void *context, int64_t i, int member) {
     }
 }
 
-/* The first row, from 1, with an entry that is too large to reflect or NaN; or with a diagonal that is not positive. */
+/* The first row, from 1, with an entry that is NaN, or so large that an update could overflow. */
 static int64_t first_unsafe_row(const view *l, const view *x, real limit) {
     for (int64_t i = 0; i < l->rows; i++)
         for (int64_t j = -x->cols; j <= i; j++) {
@@ -55,9 +55,9 @@ int TYPED(modify)(call *c, const view *l, const view *x, real sign) {
     modification m = {
         .set = set, .l = as_stored(l), .x = l->conjugated ? conjugate(x) : subview(x, 0, 0, n, k), .sign = sign};
     const double work = square(n) * (double)(k + STREAMING_COST);
-    m.tiles = plan_tiles(c, k <= 2                    ? vector_tiles(set, n, 1)
-                            : threads_worth(work) < 2 ? one_tile(n)
-                                                      : even_tiles(set, n, 4));
+    /* Nothing is summed across tiles, so here they may depend on the threads. One thread streams best uncut. */
+    const bool alone = plan_threads(c, work, 2) == 1;
+    m.tiles = plan_tiles(c, k > 2 ? even_tiles(set, n, alone ? 1 : 4) : alone ? one_tile(n) : vector_tiles(set, n, 1));
     const int threads = plan_threads(c, work, ceil_div(m.tiles.count, 2));
     m.reflector_bytes = set->reflector_bytes(m.tiles.size, k);
     m.x_bytes = set->packed_bytes(m.tiles.size, k);
@@ -66,10 +66,9 @@ int TYPED(modify)(call *c, const view *l, const view *x, real sign) {
     m.rows_of_x = m.reflectors + m.tiles.count * m.reflector_bytes;
 
     /* An update of a sound factor cannot fail. Anything else is rehearsed, with the same arithmetic. */
-    const bool finite = set->squares_are_finite(l, LOWER) && set->squares_are_finite(x, FULL);
-    bool sure = finite && sign > 0;
+    bool sure = sign > 0 && set->squares_are_finite(x, FULL) && set->squares_are_finite(l, LOWER);
+    const int64_t unsafe = sure || sign < 0 ? 0 : first_unsafe_row(l, x, REAL_MAX / 4 / (real)(n + k));
     for (int64_t j = 0; j < n && sure; j++) sure = is_normal_pivot(real_part(l->data[j * (l->ld + 1)]));
-    const int64_t unsafe = finite ? 0 : first_unsafe_row(l, x, REAL_MAX / 4 / (real)(n + k));
     for (int pass = sure; pass < 2; pass++) {
         m.writes = pass == 1;
         atomic_init(&m.finished, 0);

@@ -36,7 +36,7 @@ typedef struct {
     bool writes;
 } reflection;
 
-enum { BATCH_ORDER = IS_COMPLEX ? 12 : 20, BATCH_SCRATCH = 64 << 10 };
+enum { BATCH_ORDER = IS_COMPLEX ? 12 : 24, BATCH_SCRATCH = 72 << 10 };
 
 typedef struct {
     tchol_kernels id;

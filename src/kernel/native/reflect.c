@@ -264,7 +264,7 @@ static NOINLINE bool generate_transposed(const sweep *s, int64_t j) {
 int64_t NATIVE(_reflect)(const view *l, bool diagonal, const message *x, const reflection *how) {
     const sweep s = {pad(l, NULL), pad_message(x), how->reflectors, x->cols, how->sign, how->writes};
     /* A transposed tile goes a few strips at a time, along its runs of memory. */
-    const int64_t height = l->transposed ? 2 * STRIPS * LANES : s.l.rows;
+    const int64_t height = !l->transposed ? s.l.rows : s.rank > 1 ? STRIPS * LANES : 2 * LANES;
     for (int64_t top = 0; top < s.l.rows; top += height) {
         const int64_t end = min(top + height, s.l.rows);
         for (int64_t j = s.l.left & -COLS; j < (diagonal ? end : s.l.cols); j += COLS) {
