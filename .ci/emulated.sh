@@ -20,7 +20,7 @@ if [ ! -d "$root/usr" ]; then
     (cd "$root" && "${apt[@]}" download check libsubunit-dev libjansson-dev)
     for package in "$root"/*.deb; do dpkg -x "$package" "$root"; done
 fi
-make -s BUILD="build/$other" CC="$triple-gcc" AR="$triple-ar" OBJCOPY="$triple-objcopy" WERROR=-Werror NVCC= \
+make -s BUILD="build/$other" CC="$triple-gcc" AR="$triple-ar" OBJCOPY="$triple-objcopy" WERROR=-Werror NVCC= MPICC= \
     TEST_CFLAGS="-isystem $root/usr/include" \
     TEST_LIBS="-L$root/usr/lib/$triple -l:libcheck_pic.a -l:libsubunit.a -l:libjansson.a" \
     "build/$other/tchol-test" >/dev/null

@@ -7,12 +7,14 @@ TEST_LIBS ?= $(shell $(PKG_CONFIG) --libs check jansson)
 TEST_SOURCES := $(wildcard tests/*.c)
 TYPED_TEST_SOURCES := $(wildcard tests/typed/*.c)
 TEST_OBJECTS := $(call plain_objects,$(TEST_SOURCES)) $(call typed_objects,$(TYPED_TEST_SOURCES))
-$(TEST_OBJECTS): WARNINGS := -Wall -Wextra $(WERROR)
-$(TEST_OBJECTS): LANGUAGE += -Itests $(TEST_CFLAGS)
+$(BUILD)/obj/tests/%.o: WARNINGS := -Wall -Wextra $(WERROR)
+$(BUILD)/obj/tests/%.o: LANGUAGE += -Itests $(TEST_CFLAGS)
 
 # --wrap lets a test count the library's allocations, or fail them.
+LINK_TESTS = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--wrap=aligned_alloc,--wrap=malloc $^ $(TEST_LIBS) $(LIBS) -o $@
+
 $(BUILD)/tchol-test: $(TEST_OBJECTS) $(LAPACK_OBJECTS) $(BUILD)/libtchol.a
-	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--wrap=aligned_alloc,--wrap=malloc $^ $(TEST_LIBS) $(LIBS) -o $@
+	$(call step,LD) $(LINK_TESTS)
 
 # The examples are built as the docs say: standard C or C++, against the shared library.
 EXAMPLES := $(patsubst docs/%,$(BUILD)/%,$(basename $(wildcard docs/examples/*.c docs/examples/*.cpp)))

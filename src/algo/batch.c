@@ -49,7 +49,7 @@ static void run_each(void *context, int64_t task, int member) {
         const view next = member_of(j->a, min(i + 1, j->count - 1));
         if (a.rows <= 48) prefetch_triangle(&next);
         if (j->b)
-            TYPED(solve)(&j->calls[member], &a, &b, true);
+            TYPED(solve)(&j->calls[member], &a, &b, BOTH_WAYS);
         else
             j->info[i] = TYPED(cpu_potrf)(&j->calls[member], &a);
     }

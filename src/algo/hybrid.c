@@ -189,12 +189,6 @@ static void update_panel(hybrid *h, const placement *where, int64_t k, block *a1
     if (where->gemm == ON_CPU && claim(h, a2, ON_CPU)) TYPED(rank_update)(h->call, &a2->host, &host_b2, &host_b1, 0);
 }
 
-/* A2 := A2 inv(L'), which is A2^T := inv(conj(L)) A2^T. With `run` false it only gets the workspace. */
-static bool solve_on_cpu(call *c, const view *l, const view *a2, bool run) {
-    const view factor = conjugate(l), columns = transpose(a2);
-    return run ? TYPED(solve)(c, &factor, &columns, false) == 0 : TYPED(reserve_sweep)(c, &factor, &columns);
-}
-
 static void factor_panel(hybrid *h, const placement *where, int64_t k, block *a1, block *a2) {
     if (!claim(h, a1, where->potrf)) return;
     if (where->potrf == ON_GPU) on_panel_stream(h, a1, NULL, NULL);
@@ -210,7 +204,7 @@ static void factor_panel(hybrid *h, const placement *where, int64_t k, block *a1
     if (where->trsm == ON_GPU)
         on_panel_stream(h, a2, &a1->both.device, NULL);
     else
-        solve_on_cpu(h->call, &a1->host, &a2->host, true);
+        TYPED(divide)(h->call, &a2->host, &a1->host);
     send_home(h, a2, STREAM_DOWN);
 }
 
@@ -325,7 +319,7 @@ static bool prepare_host(const hybrid *h) {
     bool ready = true;
     for (int64_t k = 0; k < h->blocks.count && ready; k++) {
         const view a1 = on_host(h, k, k + 1, k, k + 1), a2 = on_host(h, k + 1, h->blocks.count, k, k + 1);
-        ready = TYPED(reserve_potrf)(h->call, &a1) && solve_on_cpu(h->call, &a1, &a2, false);
+        ready = TYPED(reserve_potrf)(h->call, &a1) && TYPED(reserve_divide)(h->call, &a2, &a1);
     }
     return ready &&
            workspace_get(&h->call->workspace, TYPED(rank_update_bytes)(h->call, h->a.ld, h->a.rows, h->plan.nb));

@@ -68,7 +68,7 @@ int TYPED(pocon)(call *c, const view *l, real norm, real *rcond) {
     bool finite = true;
     while (finite && (estimate((int)n, x + n, x, (int *)(x + 2 * n), &condition, &kase, state), kase)) {
         scale(x, n, half);
-        TYPED(solve)(c, l, &column, true);
+        TYPED(solve)(c, l, &column, BOTH_WAYS);
         finite = scale(x, n, half);
     }
     *rcond = finite && condition > 0 ? 1 / condition : 0;

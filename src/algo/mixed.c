@@ -13,7 +13,7 @@ int TYPED(factor_single)(call *c, void *a, int64_t n, int64_t ld, bool transpose
 
 int TYPED(solve_single)(call *c, void *l, int64_t n, int64_t ld, bool transposed, void *b, int64_t k) {
     const view columns = column_major(b, n, k, n);
-    return TYPED(solve)(c, &(view){l, n, n, ld, transposed, false}, &columns, true);
+    return TYPED(solve)(c, &(view){l, n, n, ld, transposed, false}, &columns, BOTH_WAYS);
 }
 
 #else
@@ -198,7 +198,7 @@ int TYPED(mixed_posv)(call *c, const view *a, const view *b, const view *x, int 
     if (outcome < 0) {
         result = TYPED(reserve_sweep)(c, a, x) ? TYPED(potrf)(c, a) : TCHOL_ERR_MEMORY;
         if (!result) TYPED(copy)(x, b, FULL);
-        if (!result) result = TYPED(solve)(c, a, x, true);
+        if (!result) result = TYPED(solve)(c, a, x, BOTH_WAYS);
     }
     if (result >= 0) *iterations = outcome;
     return result;

@@ -108,7 +108,7 @@ int TYPED(append)(call *c, const view *l, int64_t k) {
                l22 = column_major(memory + n * k, k, k, k);
     TYPED(copy)(&l21, &a21, FULL);
     TYPED(copy)(&l22, &a22, LOWER);
-    int result = TYPED(solve)(c, &l11, &columns, false);
+    int result = TYPED(solve)(c, &l11, &columns, FORWARD);
     if (!result && !workspace_get(&c->workspace, TYPED(rank_update_bytes)(c, l->ld, k, n))) result = TCHOL_ERR_MEMORY;
     if (!result) TYPED(rank_update)(c, &l22, &l21, NULL, 0);
     if (!result) result = TYPED(cpu_potrf)(c, &l22);

@@ -20,11 +20,11 @@ typedef struct {
     tiling tiles, chunks;
     bool by_vectors;
     int threads;
-    int64_t steps;      /* in each chunk */
-    bool shares_chunks; /* the threads take steps, as there are too few chunks to go round */
-    progress *done;     /* for each shared chunk */
-    scalar *columns;    /* room for two column-major copies of B, if by_vectors */
-    char *messages;     /* two for each thread */
+    int64_t first_step, steps; /* in each chunk */
+    bool shares_chunks;        /* the threads take steps, as there are too few chunks to go round */
+    progress *done;            /* for each shared chunk */
+    scalar *columns;           /* room for two column-major copies of B, if by_vectors */
+    char *messages;            /* two for each thread */
     int64_t message_bytes;
 } sweep;
 
@@ -106,7 +106,7 @@ static void divide_tile(const sweep *s, const view *t, shape part, int64_t i, in
 }
 
 static void await_steps(const sweep *s, int64_t chunk, int64_t steps) {
-    for (int turns = 0; s->done && s->done[chunk].steps < steps;) team_wait(&turns);
+    for (int turns = 0; s->done && s->first_step + s->done[chunk].steps < steps;) team_wait(&turns);
 }
 
 /* The steps go down the tiles with L, then back up with L'. Each takes in the results of those
@@ -122,18 +122,18 @@ static void solve_step(const sweep *s, int64_t chunk, int64_t step, int member) 
     }
     await_steps(s, chunk, step);
     divide_tile(s, &t, back ? UPPER : LOWER, i, chunk, member);
-    if (s->done) s->done[chunk].steps = step + 1;
+    if (s->done) s->done[chunk].steps++;
 }
 
 static void solve_task(void *context, int64_t index, int member) {
     const sweep *s = context;
     if (s->shares_chunks)
-        solve_step(s, index % s->chunks.count, index / s->chunks.count, member);
+        solve_step(s, index % s->chunks.count, s->first_step + index / s->chunks.count, member);
     else
-        for (int64_t step = 0; step < s->steps; step++) solve_step(s, index, step, member);
+        for (int64_t step = 0; step < s->steps; step++) solve_step(s, index, s->first_step + step, member);
 }
 
-int TYPED(solve)(call *c, const view *l, const view *b, bool both) {
+int TYPED(solve)(call *c, const view *l, const view *b, sweeps which) {
     const int64_t n = l->rows;
     if (n == 0 || b->cols == 0) return 0;
     const kernels *set = plan_kernels(c, l->ld);
@@ -141,15 +141,16 @@ int TYPED(solve)(call *c, const view *l, const view *b, bool both) {
         !c->options->tile) { /* nothing to plan */
         const view upper = adjoint(l);
         c->tile = n;
-        for (int64_t j = 0; j < b->cols; j++) set->trsv(l, LOWER, entry(b, 0, j));
-        for (int64_t j = 0; j < b->cols && both; j++) set->trsv(&upper, UPPER, entry(b, 0, j));
+        for (int64_t j = 0; j < b->cols && which & FORWARD; j++) set->trsv(l, LOWER, entry(b, 0, j));
+        for (int64_t j = 0; j < b->cols && which & BACKWARD; j++) set->trsv(&upper, UPPER, entry(b, 0, j));
         return 0;
     }
     sweep s;
     if (!plan_sweep(&s, c, l, b)) return TCHOL_ERR_MEMORY;
     const bool copied = s.by_vectors && !has_contiguous_columns(b);
     if (copied) s.in = s.out = copy_columns(&s);
-    s.steps = (both ? 2 : 1) * s.tiles.count;
+    s.first_step = which == BACKWARD ? s.tiles.count : 0;
+    s.steps = (which == BOTH_WAYS ? 2 : 1) * s.tiles.count;
     note_threads(c, team_for(s.threads, s.chunks.count * (s.shares_chunks ? s.steps : 1), solve_task, &s));
     if (copied) TYPED(copy)(b, &s.out, FULL);
     return 0;
@@ -197,5 +198,5 @@ int TYPED(subtract_product)(call *c, const view *a, const view *x, const view *r
 int TYPED(posv)(call *c, const view *a, const view *b) {
     if (!TYPED(reserve_sweep)(c, a, b)) return TCHOL_ERR_MEMORY;
     const int result = TYPED(potrf)(c, a);
-    return result ? result : TYPED(solve)(c, a, b, true);
+    return result ? result : TYPED(solve)(c, a, b, BOTH_WAYS);
 }

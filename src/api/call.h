@@ -8,7 +8,7 @@ INLINE void call_begin(call *c) {
     if (UNLIKELY(c->options->verbose)) c->started = nanoseconds();
 }
 
-void call_report(const call *c, const char *routine, int64_t n, int result);
+void call_report(const call *c, const char *routine, int64_t n, int result) SHARED(call_report);
 
 INLINE int call_end(call *c, const char *routine, int64_t n, int result) {
     workspace_close(&c->workspace);

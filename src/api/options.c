@@ -10,6 +10,8 @@
 
 _Thread_local options thread_options;
 
+const options *private_options(void) { return current_options(); }
+
 int tchol_set_num_threads(int threads) {
     if (threads < 0 || threads > TCHOL_MAX_THREADS) return -1;
     current_options()->threads = threads;

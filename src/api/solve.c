@@ -14,8 +14,8 @@ INLINE int run(algorithm *work, const char *name, int layout, char uplo, int64_t
     return call_end(&c, name, n, bad ? bad : work(&c, &matrix, &columns));
 }
 
-static int solve_both(call *c, const view *l, const view *b) { return TYPED(solve)(c, l, b, true); }
-static int solve_lower(call *c, const view *l, const view *b) { return TYPED(solve)(c, l, b, false); }
+static int solve_both(call *c, const view *l, const view *b) { return TYPED(solve)(c, l, b, BOTH_WAYS); }
+static int solve_lower(call *c, const view *l, const view *b) { return TYPED(solve)(c, l, b, FORWARD); }
 
 int PUBLIC(potrs)(int layout, char uplo, int64_t n, int64_t nrhs, const scalar *l, int64_t ldl, scalar *b,
                   int64_t ldb) {

@@ -22,6 +22,9 @@
 #define QUOTE_EXPANDED(a) #a
 #define QUOTE(a) QUOTE_EXPANDED(a)
 
+/* Ends the declaration of a function that libtchol_mpi uses too. It is no part of the public interface. */
+#define SHARED(name) __asm__("tchol_private_" QUOTE(name)) __attribute__((visibility("default")))
+
 enum { CACHE_LINE = 64 };
 
 INLINE int64_t min(int64_t a, int64_t b) { return a < b ? a : b; }

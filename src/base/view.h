@@ -40,4 +40,4 @@ INLINE view adjoint(const view *a) { return (view){a->data, a->cols, a->rows, a-
 INLINE view as_stored(const view *a) { return (view){a->data, a->rows, a->cols, a->ld, a->transposed, false}; }
 
 /* to := from, for all of it (FULL) or the entries with i >= j (LOWER). */
-void TYPED(copy)(const view *to, const view *from, shape part);
+void TYPED(copy)(const view *to, const view *from, shape part) SHARED(TYPED(copy));

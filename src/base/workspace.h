@@ -15,11 +15,11 @@ typedef struct {
 } workspace;
 
 /* Uninitialised memory that starts on a cache line, or NULL. */
-void *workspace_take_block(int64_t bytes);
-void workspace_return_block(void *block);
+void *workspace_take_block(int64_t bytes) SHARED(workspace_take_block);
+void workspace_return_block(void *block) SHARED(workspace_return_block);
 void workspace_free_kept(void);
 
-char *workspace_grow(workspace *w, int64_t bytes);
+char *workspace_grow(workspace *w, int64_t bytes) SHARED(workspace_grow);
 
 INLINE void workspace_open(workspace *w) { w->heap = NULL, w->heap_bytes = 0; }
 

@@ -2,10 +2,15 @@
 # Installs the Debian or Ubuntu packages that are missing. Each argument is a group or a package.
 set -eu
 
+core="gcc g++ libc6-dev binutils pkg-config libopenblas-dev check libjansson-dev python3"
 wanted=
 for name in "$@"; do
     case $name in
-    deps) wanted="$wanted gcc g++ libc6-dev binutils pkg-config libopenblas-dev check libjansson-dev python3" ;;
+    deps) wanted="$wanted $core" ;;
+    deps-mpi) # the MPI that is there, or else Open MPI
+        if mpicc -show 2>/dev/null | grep -q mpich; then mpi="mpich libmpich-dev libscalapack-mpich-dev"; else mpi="openmpi-bin libopenmpi-dev libscalapack-openmpi-dev"; fi
+        wanted="$wanted $core $mpi scalapack-mpi-test"
+        ;;
     *) wanted="$wanted $name" ;;
     esac
 done

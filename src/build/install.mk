@@ -2,7 +2,7 @@
 
 .PHONY: install uninstall dist
 
-HEADERS := $(wildcard include/*.h)
+HEADERS += include/tchol.h
 CMAKE_DIR = $(DESTDIR)$(LIBDIR)/cmake/tchol
 # A static link needs the OpenMP library of the compiler that built tchol, whichever compiles the program.
 OPENMP_LIBRARY = $(if $(IS_CLANG),$(shell $(CC) -print-file-name=libomp.so.5),-lgomp)
@@ -24,7 +24,7 @@ install: all
 	$(Q)if [ -z "$(DESTDIR)" ] && [ -w /etc/ld.so.cache ]; then ldconfig; fi
 
 uninstall:
-	rm -f $(HEADERS:include/%="$(DESTDIR)$(INCLUDEDIR)/%") "$(DESTDIR)$(LIBDIR)/pkgconfig/tchol.pc"
+	rm -f $(patsubst include/%,"$(DESTDIR)$(INCLUDEDIR)/%",$(wildcard include/*.h)) "$(DESTDIR)$(LIBDIR)/pkgconfig/tchol.pc"
 	rm -f "$(DESTDIR)$(LIBDIR)/libtchol.a" $(foreach name,libtchol $(addprefix libtchol_,lapack cuda mpi scalapack),\
 	    $(foreach end,so so.$(ABI) so.$(VERSION),"$(DESTDIR)$(LIBDIR)/$(name).$(end)"))
 	rm -rf "$(CMAKE_DIR)"

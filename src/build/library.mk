@@ -7,7 +7,7 @@ FLAGS_avx512 := -mavx512f -mavx512dq -mavx512vl -mfma -mbmi2 -mtune=skylake-avx5
 FLAGS_avx2 := -mavx2 -mfma -mtune=haswell
 
 NATIVE_SOURCES := $(wildcard src/kernel/native/*.c)
-TYPED_SOURCES := $(wildcard src/algo/*.c) src/base/copy.c src/kernel/openblas/tiles.c $(addprefix src/api/,factor.c solve.c modify.c batch.c)
+TYPED_SOURCES := $(wildcard src/algo/*.c) src/base/copy.c src/kernel/tables.c src/kernel/openblas/tiles.c $(addprefix src/api/,factor.c solve.c modify.c batch.c)
 PLAIN_SOURCES := $(filter-out $(TYPED_SOURCES),\
     $(wildcard $(addsuffix /*.c,src/base src/kernel src/kernel/openblas src/grid src/device src/fixed src/api)))
 
@@ -60,7 +60,7 @@ $(BUILD)/libtchol_lapack.so.$(VERSION): $(LAPACK_OBJECTS) | $(BUILD)/libtchol.so
 	$(call step,LD) $(LINK_SHARED) $^ $(WITH_TCHOL) -ldl -lm
 
 $(BUILD)/libtchol.so.$(VERSION): $(OBJECTS)
-	$(call step,LD) $(LINK_SHARED) $^ $(LIBS) $(BESIDE)
+	$(call step,LD) $(LINK_SHARED) -Wl,-Bsymbolic-functions $^ $(LIBS) $(BESIDE)
 
 $(BUILD)/%.so: $(BUILD)/%.so.$(VERSION)
 	$(Q)ln -sf $(<F) $@.$(ABI) && ln -sf $(<F) $@

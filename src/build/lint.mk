@@ -17,7 +17,7 @@ tidy/%.o:
 	    -fno-caret-diagnostics
 
 lint: $(TIDY)
-	clang-tidy --quiet $(wildcard docs/examples/*.c) -- -Iinclude $(MORE_INCLUDES) -fno-caret-diagnostics
+	clang-tidy --quiet $(wildcard docs/examples/*.c docs/examples/*/*.c) -- -Iinclude $(MORE_INCLUDES) -fno-caret-diagnostics
 	clang-tidy --quiet $(wildcard docs/examples/*.cpp) -- -Iinclude -fno-caret-diagnostics
 	clang-tidy --quiet --checks=-clang-analyzer-* bench/peers/eigen.cpp -- $(EIGEN_CFLAGS) -fno-caret-diagnostics
 	clang-format --dry-run --Werror $(ALL_CODE)

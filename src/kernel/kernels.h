@@ -38,6 +38,13 @@ typedef struct {
 
 enum { BATCH_ORDER = IS_COMPLEX ? 12 : 24, BATCH_SCRATCH = 72 << 10 };
 
+/* The lower part of a tile of a block-cyclic matrix. Less `origin`, edges[run] is the first row that counts in a
+ * column, or for a transposed tile the end of the columns that count in a row. They never decrease. */
+typedef struct {
+    const int64_t *edges;
+    int64_t origin;
+} staircase;
+
 typedef struct {
     tchol_kernels id;
 
@@ -59,6 +66,9 @@ typedef struct {
     void (*syrk)(const view *c, const message *a, update_mode mode);
     /* C -= A B', or as `mode` says */
     void (*gemm)(const view *c, const message *a, const message *b, update_mode mode);
+
+    /* C -= A B', on and below a staircase: the syrk and gemm of several PEs in one */
+    void (*gemm_lower)(const view *c, const message *a, const message *b, const staircase *steps);
 
     /* A = L L', for an order up to `tiny`. At an unusual pivot it returns false, with A untouched. */
     int64_t tiny;
@@ -99,9 +109,13 @@ typedef struct {
 
 extern const kernels TYPED(openblas), TYPED(avx512), TYPED(avx2), TYPED(neon), TYPED(portable);
 
+const kernels *TYPED(shared_kernels)(tchol_kernels set, int64_t ld) SHARED(TYPED(shared_kernels));
+
 /* The table of a set that kernel_set_usable accepts, for leading dimensions up to ld. */
 INLINE const kernels *kernels_of(tchol_kernels set, int64_t ld) {
-#if defined(__x86_64__)
+#if defined(OUTSIDE_LIBTCHOL)
+    return TYPED(shared_kernels)(set, ld);
+#elif defined(__x86_64__)
     if (set == TCHOL_KERNELS_AVX512) return &TYPED(avx512);
     if (set == TCHOL_KERNELS_AVX2) return &TYPED(avx2);
 #elif defined(__aarch64__)

@@ -11,6 +11,7 @@ int64_t NATIVE(_potrf)(const view *a, const message *out);
 void NATIVE(_trsm)(const view *a, const message *t, const message *out);
 void NATIVE(_syrk)(const view *c, const message *a, update_mode mode);
 void NATIVE(_gemm)(const view *c, const message *a, const message *b, update_mode mode);
+void NATIVE(_gemm_lower)(const view *c, const message *a, const message *b, const staircase *steps);
 bool NATIVE(_potrf_tiny)(const view *a);
 void NATIVE(_pack)(const view *a, const message *out);
 void NATIVE(_pack_divisor)(const view *a, const message *out);

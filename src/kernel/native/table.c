@@ -19,6 +19,7 @@ const kernels NATIVE() = {
     .trsm = NATIVE(_trsm),
     .syrk = NATIVE(_syrk),
     .gemm = NATIVE(_gemm),
+    .gemm_lower = NATIVE(_gemm_lower),
     .pack = NATIVE(_pack),
     .pack_divisor = NATIVE(_pack_divisor),
     .invert = NATIVE(_invert),

@@ -9,10 +9,14 @@
 typedef struct {
     padded c, a, b;
     shape a_shape, b_shape;
-    int64_t lowest, highest; /* only entries with lowest <= i - j <= highest change */
-    real sign[PARTS];        /* of each part of the product */
+    int64_t low[COLS], high[COLS]; /* the rows that change, in each column of the blocks in hand */
+    real sign[PARTS];              /* of each part of the product */
     bool assign;
 } product;
+
+INLINE bool is_inside(const product *p, int64_t i, int m) {
+    return i >= p->low[COLS - 1] && i + m * LANES <= p->high[0];
+}
 
 INLINE svec add_signed(svec c, svec sum, const vec sign[PARTS]) {
     UNROLLED_FOR (int p = 0; p < PARTS; p++) c.part[p] = vec_fma(sum.part[p], sign[p], c.part[p]);
@@ -20,20 +24,21 @@ INLINE svec add_signed(svec c, svec sum, const vec sign[PARTS]) {
 }
 
 /* The block's share of C, where that is ragged or crosses the diagonal. */
-static NOINLINE void store_edge(const product *shared, int m, const real *sums, int64_t i, int64_t j) {
-    const product p = {.c = shared->c, .lowest = shared->lowest, .highest = shared->highest, .assign = shared->assign};
-    const vec sign[2] = {vec_splat(shared->sign[RE]), vec_splat(shared->sign[IM])};
+static NOINLINE void store_edge(const product *p, int m, const real *sums, int64_t i, int64_t j) {
+    const vec sign[2] = {vec_splat(p->sign[RE]), vec_splat(p->sign[IM])};
+    const bool assign = p->assign;
+    const int64_t ld = p->c.ld, first = max(p->c.left - j, 0);
     for (int64_t s = 0; s < m; s++, i += LANES) {
-        const bool whole = is_whole(&p.c, i, j, 1, p.lowest, p.highest);
-        for (int64_t q = max(p.c.left - j, 0); q < COLS; q++) {
-            scalar *to = data_at(&p.c, false, i, j + q);
+        const bool whole = is_inside(p, i, 1);
+        scalar *to = data_at(&p->c, false, i, j + first);
+        for (int64_t q = first; q < COLS; q++, to += ld) {
             const svec sum = svec_load_packed(sums + (s * COLS + q) * SVEC_REALS);
-            const int64_t low = max(p.c.top, j + q + p.lowest) - i, high = j + q + p.highest + 1 - i;
+            const int64_t low = p->low[q] - i, high = p->high[q] - i;
             if (whole)
-                svec_store(to, add_signed(p.assign ? svec_zero() : svec_load(to), sum, sign));
+                svec_store(to, add_signed(assign ? svec_zero() : svec_load(to), sum, sign));
             else
                 svec_store_range(to, low, high,
-                                 add_signed(p.assign ? svec_zero() : svec_load_range(to, low, high), sum, sign));
+                                 add_signed(assign ? svec_zero() : svec_load_range(to, low, high), sum, sign));
         }
     }
 }
@@ -55,7 +60,7 @@ INLINE void update_block(int m, const product *p, int64_t i, int64_t j) {
     block sum;
     multiply(m, sum, &p->a, &p->b, i, j, first, end);
 
-    if (is_whole(&p->c, i, j, m, p->lowest, p->highest)) {
+    if (j >= p->c.left && is_inside(p, i, m)) {
         const vec sign[2] = {vec_splat(p->sign[RE]), vec_splat(p->sign[IM])};
         if (p->assign)
             store_block(m, sum, to, p->c.ld, sign, true);
@@ -80,7 +85,8 @@ static NOINLINE void update_strips(int m, const product *p, int64_t i, int64_t j
 }
 
 /* COLS rows of B stay in L1 while the strips of A stream past them from L2. */
-static void update(const view *c, const message *a, const message *b, update_mode mode, bool triangle) {
+static void update(const view *c, const message *a, const message *b, update_mode mode, bool triangle,
+                   const staircase *steps) {
     const view memory = c->transposed ? transpose(c) : *c;
     const message *down = c->transposed ? b : a, *across = c->transposed ? a : b;
     product p = {.c = pad(&memory, NULL),
@@ -88,14 +94,20 @@ static void update(const view *c, const message *a, const message *b, update_mod
                  .b = pad_message(across),
                  .a_shape = down->shape,
                  .b_shape = across->shape,
-                 .lowest = triangle && !c->transposed ? 0 : -UNBOUNDED,
-                 .highest = triangle && c->transposed ? 0 : UNBOUNDED,
                  .assign = assigns(mode)};
     p.sign[IM] = c->transposed != c->conjugated ? -sign_of(mode) : sign_of(mode);
     p.sign[RE] = sign_of(mode);
     for (int64_t j = p.c.left & -COLS; j < p.c.cols; j += COLS) {
-        const int64_t end = min(p.c.rows, strip_end(j + p.highest));
-        for (int64_t i = max(0, j + p.lowest) & -LANES; i < end;) {
+        for (int64_t q = 0; q < COLS && (triangle || steps || j <= p.c.left); q++) {
+            const int64_t run = max(j + q - p.c.left, 0), everything = c->transposed ? memory.rows : 0;
+            const int64_t edge = p.c.top + (steps      ? clamp(steps->edges[run] - steps->origin, 0, memory.rows)
+                                            : triangle ? run + c->transposed
+                                                       : everything);
+            p.low[q] = c->transposed ? p.c.top : edge;
+            p.high[q] = c->transposed ? edge : p.c.rows;
+        }
+        const int64_t end = p.high[COLS - 1] > p.low[0] ? strip_end(p.high[COLS - 1] - 1) : 0;
+        for (int64_t i = p.low[0] & -LANES; i < end;) {
             const int m = next_strips((end - i) / LANES);
             update_strips(m, &p, i, j);
             i += m * LANES;
@@ -103,8 +115,12 @@ static void update(const view *c, const message *a, const message *b, update_mod
     }
 }
 
-void NATIVE(_syrk)(const view *c, const message *a, update_mode mode) { update(c, a, a, mode, true); }
+void NATIVE(_syrk)(const view *c, const message *a, update_mode mode) { update(c, a, a, mode, true, NULL); }
 
 void NATIVE(_gemm)(const view *c, const message *a, const message *b, update_mode mode) {
-    update(c, a, b, mode, false);
+    update(c, a, b, mode, false, NULL);
+}
+
+void NATIVE(_gemm_lower)(const view *c, const message *a, const message *b, const staircase *steps) {
+    update(c, a, b, SUBTRACT, false, steps);
 }

@@ -117,15 +117,41 @@ static void syrk(const view *c, const message *a, update_mode mode) {
     if (flip) TYPED(copy)(c, &flipped, LOWER);
 }
 
-/* A transposed C holds conj(B A'). */
-static void gemm(const view *c, const message *a, const message *b, update_mode mode) {
+/* Rows [first, end) of `runs` runs of C's memory, from `run`. A transposed C holds conj(B A'). */
+static void gemm_part(const view *c, const message *a, const message *b, update_mode mode, int64_t first, int64_t end,
+                      int64_t run, int64_t runs) {
+    if (first >= end) return;
     const message *left = c->transposed ? b : a, *right = c->transposed ? a : b;
     const bool flip = c->transposed != c->conjugated;
     const int entered = enter();
-    blas.gemm(CblasColMajor, operation(false, flip), operation(true, !flip), (int)left->rows, (int)right->rows,
-              (int)a->cols, FACTOR(sign_of(mode)), left->packed, (int)left->rows, right->packed, (int)right->rows,
-              FACTOR(!assigns(mode)), c->data, (int)c->ld);
+    blas.gemm(CblasColMajor, operation(false, flip), operation(true, !flip), (int)(end - first), (int)runs,
+              (int)a->cols, FACTOR(sign_of(mode)), left->packed + PARTS * first, (int)left->rows,
+              right->packed + PARTS * run, (int)right->rows, FACTOR(!assigns(mode)), c->data + first + run * c->ld,
+              (int)c->ld);
     openblas_leave(entered);
+}
+
+static void gemm(const view *c, const message *a, const message *b, update_mode mode) {
+    gemm_part(c, a, b, mode, 0, c->transposed ? c->cols : c->rows, 0, c->transposed ? c->rows : c->cols);
+}
+
+/* One gemm for the rows in [first, end) that all these runs have, then each half of the runs for the rest. */
+static void gemm_stairs(const view *c, const message *a, const message *b, const staircase *steps, int64_t first,
+                        int64_t end, int64_t run, int64_t runs) {
+    if (runs == 0 || first >= end) return;
+    const int64_t edge = clamp(steps->edges[c->transposed ? run : run + runs - 1] - steps->origin, first, end);
+    gemm_part(c, a, b, SUBTRACT, c->transposed ? first : edge, c->transposed ? edge : end, run, runs);
+    if (c->transposed)
+        first = edge;
+    else
+        end = edge;
+    if (runs == 1) return;
+    gemm_stairs(c, a, b, steps, first, end, run, runs / 2);
+    gemm_stairs(c, a, b, steps, first, end, run + runs / 2, runs - runs / 2);
+}
+
+static void gemm_lower(const view *c, const message *a, const message *b, const staircase *steps) {
+    gemm_stairs(c, a, b, steps, 0, c->transposed ? c->cols : c->rows, 0, c->transposed ? c->rows : c->cols);
 }
 
 static void gemv(const view *a, shape part, real sign, const scalar *x, scalar *y) {
@@ -161,6 +187,7 @@ const kernels TYPED(openblas) = {
     .trsm = trsm,
     .syrk = syrk,
     .gemm = gemm,
+    .gemm_lower = gemm_lower,
     .pack = pack,
     .pack_divisor = pack,
     .invert = invert,
