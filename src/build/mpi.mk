@@ -11,8 +11,9 @@ comma := ,
 MPI_INCLUDES := $(patsubst -I%,-isystem %,$(filter -I%,$(MPI_FLAGS)))
 MPI_LIBS := $(filter -L% -l% -Wl$(comma)-rpath% -Wl$(comma)/%,$(MPI_FLAGS))
 MPI_FLAVOUR := $(if $(findstring mpich,$(MPI_FLAGS)),mpich,openmpi)
-SCALAPACK_LIBS ?= $(shell for name in scalapack-$(MPI_FLAVOUR) scalapack; do \
-    $(PKG_CONFIG) --libs-only-L --libs-only-l $$name 2>/dev/null && break; done)
+# By its file, since Debian's pkg-config entries bring in the default MPI, which may be the other one.
+SCALAPACK_LIBS ?= $(firstword $(foreach name,scalapack-$(MPI_FLAVOUR) scalapack,\
+    $(if $(wildcard $(shell $(CC) -print-file-name=lib$(name).so)),-l$(name))))
 
 MPI_OBJECTS := $(call plain_objects,src/mpi/layout.c src/mpi/threads.c) \
     $(call typed_objects,$(addprefix src/mpi/,network.c panel.c potrf.c potrs.c api.c))

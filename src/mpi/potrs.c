@@ -11,10 +11,11 @@
 typedef struct {
     network *net;
     const distributed *b;
-    range chunk; /* the columns of B in hand */
-    scalar *tile, *sum,
-        *own;     /* L_kk; the panel's rows of the chunk; those of them that match this rank's columns of L */
-    scalar *kept; /* for this rank's rows of L: going down, what it owes them; coming back, their solution */
+    range chunk;         /* the columns of B in hand */
+    scalar *tile;        /* L_kk */
+    scalar *share, *sum; /* the panel's rows of the chunk: this rank's part, and all ranks' */
+    scalar *own;         /* those of them that match this rank's columns of L */
+    scalar *kept;        /* for this rank's rows of L: going down, what it owes them; coming back, their solution */
 } solver;
 
 static view zeros(scalar *memory, int64_t rows, int64_t cols) {
@@ -54,15 +55,15 @@ static void step(const solver *s, range panel, bool back) {
     const view tile = buffer_like(net, s->tile, length(panel), length(panel)), l = local_part(a, below, panel),
                upper = adjoint(&l);
     const view b = local_part(s->b, panel, s->chunk), kept_here = kept_rows(s, panel), kept_below = kept_rows(s, below);
-    const view sum = zeros(s->sum, length(panel), length(s->chunk)), own = zeros(s->own, l.cols, sum.cols);
+    const view share = zeros(s->share, length(panel), length(s->chunk)), own = zeros(s->own, l.cols, share.cols);
+    const view sum = column_major(s->sum, share.rows, share.cols, share.ld);
     gather_diagonal(net, panel, &tile);
 
-    move(s, DISTRIBUTE, panel, &s->b->rows, &s->b->cols, &sum, &b);
+    move(s, DISTRIBUTE, panel, &s->b->rows, &s->b->cols, &share, &b);
     if (back) subtract_product(net->call, &own, &upper, &kept_below);
-    move(s, ADD_TO_SPREAD, panel, back ? &a->cols : &a->rows, NULL, &sum, back ? &own : &kept_here);
+    move(s, ADD_TO_SPREAD, panel, back ? &a->cols : &a->rows, NULL, &share, back ? &own : &kept_here);
     const bool is_root = root == a->rows.mine * a->cols.count + a->cols.mine;
-    MPI_Reduce(is_root ? MPI_IN_PLACE : sum.data, is_root ? sum.data : NULL, (int)(sum.rows * sum.cols), MPI_SCALAR,
-               MPI_SUM, root, net->everyone);
+    MPI_Reduce(share.data, sum.data, (int)(sum.rows * sum.cols), MPI_SCALAR, MPI_SUM, root, net->everyone);
     have_arrived(net, true);
     if (is_root) TYPED(solve)(net->call, &tile, &sum, back ? BACKWARD : FORWARD);
     MPI_Bcast(sum.data, (int)(sum.rows * sum.cols), MPI_SCALAR, root, net->everyone);
@@ -76,6 +77,7 @@ static void lay_out(solver *s, arena *memory, int64_t rows, int64_t chunk) {
     const int64_t width = s->net->width;
     lay_out_network(s->net, memory);
     s->tile = take(memory, width * width, sizeof(scalar));
+    s->share = take(memory, width * chunk, sizeof(scalar));
     s->sum = take(memory, width * chunk, sizeof(scalar));
     s->own = take(memory, width * chunk, sizeof(scalar));
     s->kept = take(memory, rows * chunk, sizeof(scalar));

@@ -176,8 +176,8 @@ START_TEST(traffic_follows_the_formula) {
         printf("%d x %d ranks: a rank got %.0f bytes (formula %.0f, most %.0f) in %.1f messages (formula %.1f, most "
                "%.0f)\n",
                side, side, counted[0] / ranks, bytes, most[0], counted[1] / ranks, messages, most[1]);
-    ck_assert(fabs(counted[0] / ranks - bytes) <= 1e-3 * bytes &&
-              fabs(counted[1] / ranks - messages) <= 0.03 * messages); /* a share may be empty */
+    ck_assert(fabs(counted[0] / ranks - bytes) <= 1e-3 * bytes && counted[1] / ranks <= messages &&
+              counted[1] / ranks >= 0.9 * messages); /* a share may be empty */
     const matrix l = gather(&s, &a);
     ck_assert(is_all(&l, n, 1));
     free(a.data), free(l.data);
