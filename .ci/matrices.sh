@@ -22,3 +22,6 @@ tail -n +2 "$folder/INDEX.tsv" | while IFS='	' read -r file n _ expected _; do
     done
     echo "$file: $expected"
 done
+
+# shellcheck disable=SC2046 # one word for each file
+build/tchol-accuracy $(awk -F '\t' -v folder="$folder" '$4 == "0" && $2 > 400 { print folder "/" $1 }' "$folder/INDEX.tsv")

@@ -11,7 +11,11 @@ CSV ?= docs/results/potrf.csv
 $(BUILD)/tchol-bench: $(BENCH_OBJECTS) | $(BUILD)/libtchol.so
 	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) $^ -ldl -lm -o $@
 
-bench: all $(BUILD)/tchol-bench
+$(BUILD)/tchol-accuracy: $(call plain_objects,bench/accuracy/main.c bench/market.c bench/util.c) | $(BUILD)/libtchol.so
+	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) $^ $(WITH_TCHOL) -lm -o $@
+MORE_OBJECTS += $(call plain_objects,bench/accuracy/main.c)
+
+bench: all $(BUILD)/tchol-bench $(BUILD)/tchol-accuracy
 
 # Eigen is a header library, so to be a peer it needs compiling, for this very CPU.
 $(BUILD)/peer-eigen.so: bench/peers/eigen.cpp

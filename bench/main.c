@@ -3,6 +3,7 @@
 #include "report.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -54,7 +55,7 @@ static outcome compare(session *s, const request *r) {
         for (int i = 0; i < s->worker_count; i++) {
             show_progress(s, &r->problem, round);
             const measurement m = worker_measure(&s->workers[i], r);
-            if (m.status == CRASHED) worker_stop(&s->workers[i]), start_worker(s, i);
+            if (m.status == CRASHED || s->settings.first_call) worker_stop(&s->workers[i]), start_worker(s, i);
             measurement *best = &o.of[contender_of(s, i)]; /* a failure has no time, and sticks */
             if (best->status == TIMED && (best->seconds == 0 || m.seconds < best->seconds)) *best = m;
         }
@@ -86,8 +87,34 @@ static int64_t pick(const list *l, int64_t *index) {
     return item;
 }
 
+static int64_t needed_reals(const problem *p) {
+    return (routines[p->routine]->is_batch ? p->n * p->k * p->ld : (p->n + p->k) * (p->ld + p->k)) *
+           scalar_bytes(p->precision) / (int64_t)sizeof(double);
+}
+
+/* From 1 to `most`, with every doubling equally likely. */
+static int64_t draw(uint64_t *state, int64_t most) { return (int64_t)pow((double)most + 1, (uniform(state) + 1) / 2); }
+
+/* Redraws the sizes. No problem is much more work than a real potrf of the largest order. */
+static void draw_sizes(const settings *s, request *r, uint64_t *state) {
+    problem *p = &r->problem;
+    int64_t largest = 1;
+    for (int i = 0; i < s->sizes.count; i++) largest = max(largest, s->sizes.item[i]);
+    const double shape = uniform(state);
+    do {
+        p->n = draw(state, largest);
+        p->k = routines[p->routine]->is_batch ? draw(state, 4000) : uniform(state) < 0 ? 1 : draw(state, p->n);
+        p->ld = shape < -0.3 ? p->n : shape < 0.4 ? p->n + draw(state, 32) : (int64_t)exp2(ceil(log2((double)p->n)));
+    } while (needed_reals(p) > max_reals(s) || problem_flops(p) > pow((double)largest + 100, 3) / 3 ||
+             (p->k > 1 && needed_reals(p) > 1 << 25));
+    r->cold |= uniform(state) > 0.5;
+}
+
 static request request_at(const settings *s, int64_t index) {
-    problem p = {.source = s->matrix ? FROM_FILE : s->demo ? COVARIANCE : RANDOM};
+    uint64_t state = (uint64_t)(index + 1) * 0x9e3779b97f4a7c15U ^ (uint64_t)s->seed << 40;
+    state ^= state >> 31;
+    if (s->sweep) index = (int64_t)((uniform(&state) + 1) * 1e15);
+    problem p = {.source = s->source};
     p.n = pick(&s->sizes, &index);
     const int64_t form = pick(&s->forms, &index);
     p.uplo = form & FORM_UPPER ? 'U' : 'L';
@@ -96,11 +123,14 @@ static request request_at(const settings *s, int64_t index) {
     p.routine = (int)pick(&s->routines, &index);
     p.ld = p.n + s->pad;
     p.k = s->k ? s->k : p.n;
-    if ((routines[p.routine]->is_batch ? p.n * p.k * p.ld : (p.n + p.k) * (p.ld + p.k)) * scalar_bytes(p.precision) /
-            (int64_t)sizeof(double) >
-        max_reals(s))
-        fail("order %" PRId64 " is too large for this machine's memory", p.n);
-    return (request){p, s->budget, s->cold, s->pinned};
+    request r = {.problem = p,
+                 .budget = s->first_call ? 0 : s->budget,
+                 .cold = s->cold,
+                 .single = s->first_call,
+                 .pinned = s->pinned};
+    if (s->sweep) draw_sizes(s, &r, &state);
+    if (needed_reals(&r.problem) > max_reals(s)) fail("order %" PRId64 " is too large for this machine's memory", p.n);
+    return r;
 }
 
 int main(int argc, char **argv) {
@@ -109,12 +139,14 @@ int main(int argc, char **argv) {
     const settings *chosen = &s.settings;
     read_settings(&s.settings, argc, argv);
     if (chosen->matrix) load_file(&s);
-    const int64_t problems =
-        (int64_t)chosen->routines.count * chosen->precisions.count * chosen->forms.count * chosen->sizes.count;
+    const int64_t problems = chosen->sweep ? chosen->sweep
+                                           : (int64_t)chosen->routines.count * chosen->precisions.count *
+                                                 chosen->forms.count * chosen->sizes.count;
     for (int64_t i = 0; i < problems; i++) request_at(chosen, i); /* refuse what is too large before starting */
     s.total = problems * chosen->threads.count;
 
     s.report = report_open(chosen);
+    for (int i = 0; i < chosen->busy; i++) start_busy_neighbour();
     for (int t = 0; t < chosen->threads.count; t++) {
         start_workers(&s, (int)chosen->threads.item[t]);
         for (int64_t i = 0; i < problems; i++) {

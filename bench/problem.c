@@ -94,7 +94,10 @@ static void fill_covariance(const dense *a, uint64_t state) {
 }
 
 void fill_matrix(const instance *t, const dense *a, uint64_t seed) {
-    if (t->p.source == RANDOM) fill_random(a, seed);
+    if (t->p.source == RANDOM || t->p.source == BAND) fill_random(a, seed);
+    for (int64_t j = 0; (t->p.source == BAND || t->p.source == DECAY) && j < a->rows; j++)
+        for (int64_t i = t->p.source == BAND ? j + 101 : j; i < a->rows; i++)
+            set(a, i, j, t->p.source == BAND ? 0 : ldexp(1, (int)(j - i)));
     if (t->p.source == COVARIANCE) fill_covariance(a, seed);
     for (int64_t i = 0; t->p.source == FROM_FILE && i < t->file->count; i++) {
         const market_entry *e = &t->file->entries[i];

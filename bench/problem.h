@@ -4,7 +4,7 @@
 #include "dense.h"
 #include "market.h"
 
-typedef enum { RANDOM, COVARIANCE, FROM_FILE } source;
+typedef enum { RANDOM, COVARIANCE, BAND, DECAY, FROM_FILE } source;
 
 /* Plain data, sent to each worker. */
 typedef struct {

@@ -66,8 +66,8 @@ static void put_time(FILE *text, double time) {
 
 static void put_row(const report *r, const outcome *o) {
     const problem *p = &o->request.problem;
-    fprintf(r->text, "%c%-13s %-4s %6" PRId64 " %5" PRId64 " %3d", p->precision, routines[p->routine]->name,
-            form_name(p), p->n, p->k, o->threads);
+    fprintf(r->text, "%c%-13s %-4s %6" PRId64 " %5" PRId64 " %6" PRId64 " %3d%c", p->precision,
+            routines[p->routine]->name, form_name(p), p->n, p->k, p->ld, o->threads, o->request.cold ? '*' : ' ');
     if (o->of[0].status == TIMED) {
         put_time(r->text, o->of[0].seconds);
         fprintf(r->text, " %4.0f%%", 100 * gflops(o, 0) / peak_of(r, o));
@@ -110,7 +110,9 @@ static void put_heading(const report *r) {
     for (int i = 0; i < s->contender_count; i++)
         fprintf(r->text, "%s: %s\n", s->contenders[i].name, r->greetings[i]->kernel);
     if (is_one_matrix(s)) return;
-    fprintf(r->text, "\nGFLOP/s; the ratio is to the fastest peer.\n%-14s form      n     k thr       time  peak",
+    fprintf(r->text,
+            "\nGFLOP/s; the ratio is to the fastest peer; * marks a cold cache.\n%-14s form      n     k    lda thr    "
+            "    time  peak",
             "routine");
     for (int i = 0; i < s->contender_count; i++) fprintf(r->text, " %9.9s", s->contenders[i].name);
     fputs(s->contender_count > 1 ? "   ratio\n" : "\n", r->text);
@@ -130,7 +132,18 @@ report report_open(const settings *s) {
     return r;
 }
 
+static void rank(report *r, const outcome *o) {
+    const double ratio = speedup(r->settings, o);
+    if (ratio == 0) return;
+    int place = (int)min(r->ranked++, COUNT(r->worst));
+    r->below_one += ratio < 1;
+    for (; place > 0 && ratio < speedup(r->settings, &r->worst[place - 1]); place--)
+        if (place < COUNT(r->worst)) r->worst[place] = r->worst[place - 1];
+    if (place < COUNT(r->worst)) r->worst[place] = *o;
+}
+
 void report_add(report *r, const outcome *o) {
+    rank(r, o);
     if (r->csv) put_csv(r, o);
     if (!r->text) return;
     if (!r->started) put_heading(r);
@@ -140,5 +153,9 @@ void report_add(report *r, const outcome *o) {
 }
 
 void report_close(report *r) {
+    if (r->settings->sweep && r->text) {
+        fprintf(r->text, "\nOf %d with a peer, %d are below 1. The worst:\n", r->ranked, r->below_one);
+        for (int i = 0; i < min(r->ranked, COUNT(r->worst)); i++) put_row(r, &r->worst[i]);
+    }
     if (r->csv && (ferror(r->csv) || fclose(r->csv) != 0)) fail("%s: cannot write it", r->settings->csv);
 }

@@ -17,6 +17,8 @@ typedef struct {
     double peak;
     FILE *text, *csv; /* either may be NULL */
     bool started;
+    outcome worst[10]; /* of a sweep, in order */
+    int ranked, below_one;
 } report;
 
 report report_open(const settings *s);

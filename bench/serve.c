@@ -136,7 +136,7 @@ static measurement measure(bench *b, const request *r) {
     pin(b, r->pinned);
     const instance *t = &b->t;
     int (*run)(const instance *, char *) = routines[t->p.routine]->run;
-    const int64_t copies = r->cold ? 1 : b->copies;
+    const int64_t copies = r->cold || r->single ? 1 : b->copies;
     measurement m = {.status = TIMED};
     int count = 0;
     for (double spent = 0; count == 0 || (spent < r->budget && count < MAX_SAMPLES); count++) {

@@ -26,6 +26,12 @@ static const char HELP[] =
     "      --pinned          pin the operands with CUDA\n"
     "  -m, --matrix FILE     use a symmetric or Hermitian Matrix Market file\n"
     "      --demo            use a Gaussian-process covariance matrix, of order 1000 unless -n says\n"
+    "      --pattern NAME    use a band of half-width 100 (band), or entries 0.5^|i-j| (decay)\n"
+    "      --sweep COUNT     draw that many problems from the lists, with random orders up to the largest\n"
+    "                        size, leading dimensions, counts and caches; then rank the worst ratios\n"
+    "      --seed SEED       of the sweep (1)\n"
+    "      --first-call      time only the first call of a new process\n"
+    "      --busy COUNT      keep that many other processes spinning\n"
     "      --peer LIBRARY    a library to compare with; repeat it for more, or say none (libopenblas.so.0)\n"
     "      --library LIBRARY the one under test (the libtchol.so beside this program)\n"
     "      --rounds R        turns that each library gets; its best counts (3)\n"
@@ -93,6 +99,10 @@ static const char *library_beside_program(void) {
 }
 
 static void fill_defaults(settings *s, bool wants_peer) {
+    list *const lists[] = {&s->routines, &s->precisions, &s->forms};
+    for (int l = 0; l < COUNT(lists) && s->sweep; l++) /* a sweep draws from everything that was not narrowed */
+        for (int i = 0, open = !lists[l]->count; open && (l ? i < 4 : routines[i] != NULL); i++) append(lists[l], i);
+    if (!s->sizes.count && s->sweep) append(&s->sizes, 8000);
     if (!s->routines.count) append(&s->routines, 0);
     if (!s->precisions.count && !s->matrix) append(&s->precisions, 1);
     if (!s->forms.count) append(&s->forms, 0);
@@ -105,15 +115,18 @@ static void fill_defaults(settings *s, bool wants_peer) {
 
 void read_settings(settings *s, int argc, char **argv) {
     static const struct option options[] = {
-        {"routine", 1, NULL, 'r'}, {"precision", 1, NULL, 'p'},   {"form", 1, NULL, 'f'},   {"sizes", 1, NULL, 'n'},
-        {"threads", 1, NULL, 't'}, {"count", 1, NULL, 'k'},       {"pad", 1, NULL, 'P'},    {"cold", 0, NULL, 'C'},
-        {"pinned", 0, NULL, 'I'},  {"all-threads", 0, NULL, 'A'}, {"matrix", 1, NULL, 'm'}, {"demo", 0, NULL, 'D'},
-        {"peer", 1, NULL, 'e'},    {"library", 1, NULL, 'l'},     {"rounds", 1, NULL, 'R'}, {"time", 1, NULL, 'T'},
-        {"csv", 1, NULL, 'o'},     {"help", 0, NULL, 'h'},        {NULL, 0, NULL, 0}};
+        {"routine", 1, NULL, 'r'}, {"precision", 1, NULL, 'p'}, {"form", 1, NULL, 'f'},
+        {"sizes", 1, NULL, 'n'},   {"threads", 1, NULL, 't'},   {"count", 1, NULL, 'k'},
+        {"pad", 1, NULL, 'P'},     {"cold", 0, NULL, 'C'},      {"pattern", 1, NULL, 'N'},
+        {"sweep", 1, NULL, 'W'},   {"seed", 1, NULL, 'S'},      {"first-call", 0, NULL, 'F'},
+        {"busy", 1, NULL, 'B'},    {"pinned", 0, NULL, 'I'},    {"all-threads", 0, NULL, 'A'},
+        {"matrix", 1, NULL, 'm'},  {"demo", 0, NULL, 'D'},      {"peer", 1, NULL, 'e'},
+        {"library", 1, NULL, 'l'}, {"rounds", 1, NULL, 'R'},    {"time", 1, NULL, 'T'},
+        {"csv", 1, NULL, 'o'},     {"help", 0, NULL, 'h'},      {NULL, 0, NULL, 0}};
     const char *routine_names[32] = {NULL};
     for (int i = 0; routines[i]; i++) routine_names[i] = routines[i]->name;
     s->contenders[0] = (contender){"tchol", library_beside_program()};
-    s->contender_count = 1, s->k = 1, s->rounds = 3, s->budget = 0.05;
+    s->contender_count = 1, s->k = s->seed = 1, s->rounds = 3, s->budget = 0.05;
     bool wants_peer = true;
     char *end;
     for (int option; (option = getopt_long(argc, argv, "r:p:f:n:t:k:m:o:h", options, NULL)) != -1;) {
@@ -129,8 +142,16 @@ void read_settings(settings *s, int argc, char **argv) {
         case 'C': s->cold = true; break;
         case 'I': s->pinned = true; break;
         case 'A': s->all_threads = true; break;
-        case 'D': s->demo = true; break;
-        case 'm': s->matrix = optarg; break;
+        case 'D': s->demo = true, s->source = COVARIANCE; break;
+        case 'N':
+            s->source = strcmp(optarg, "band") == 0 ? BAND : strcmp(optarg, "decay") == 0 ? DECAY : RANDOM;
+            if (s->source == RANDOM) fail("--pattern: give band or decay");
+            break;
+        case 'W': s->sweep = number("sweep", optarg, 1, 100000); break;
+        case 'S': s->seed = number("seed", optarg, 0, INT32_MAX); break;
+        case 'F': s->first_call = true; break;
+        case 'B': s->busy = number("busy", optarg, 0, 64); break;
+        case 'm': s->matrix = optarg, s->source = FROM_FILE; break;
         case 'o': s->csv = optarg; break;
         case 'l': s->contenders[0] = read_contender(optarg); break;
         case 'e':
@@ -147,6 +168,7 @@ void read_settings(settings *s, int argc, char **argv) {
         }
     }
     if (optind < argc) fail("'%s' is not an option; see --help", argv[optind]);
-    if (s->matrix && (s->sizes.count || s->demo)) fail("--matrix goes with neither --sizes nor --demo");
+    if (s->matrix && (s->sizes.count || s->sweep || s->demo || s->source != FROM_FILE))
+        fail("--matrix goes with none of --sizes, --sweep, --demo and --pattern");
     fill_defaults(s, wants_peer);
 }

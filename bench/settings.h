@@ -26,7 +26,9 @@ typedef struct {
     int64_t pad; /* lda - n */
     int rounds;
     double budget;
-    bool cold, pinned, demo, all_threads;
+    bool cold, pinned, demo, all_threads, first_call;
+    source source;
+    int64_t sweep, seed, busy;
     const char *matrix, *csv;
 } settings;
 

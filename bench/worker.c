@@ -71,3 +71,11 @@ void worker_stop(worker *w) {
     fclose(w->from);
     waitpid(w->process, NULL, 0);
 }
+
+void start_busy_neighbour(void) {
+    const pid_t parent = getpid();
+    if (fork() != 0) return;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    for (volatile int64_t turn = 0; turn % (1 << 28) || getppid() == parent;) turn++;
+    _exit(0);
+}

@@ -16,6 +16,7 @@ typedef struct {
     problem problem;
     double budget; /* seconds to spend, though one call is always made */
     bool cold;     /* flush the caches before each call */
+    bool single;   /* one call at a time, however small */
     bool pinned;   /* register the operands with CUDA */
 } request;
 
@@ -36,6 +37,9 @@ typedef struct {
 worker worker_start(const char *library, int threads, const market_matrix *file);
 measurement worker_measure(worker *w, const request *r);
 void worker_stop(worker *w);
+
+/* A process that only spins, until this one ends. */
+void start_busy_neighbour(void);
 
 /* The other side: main() of `tchol-bench --worker PATH`. */
 int worker_serve(const char *path);

@@ -218,6 +218,11 @@ typedef enum {
 } tchol_kernels;
 
 typedef enum {
+    TCHOL_MATH_CLASSIC,
+    TCHOL_MATH_FAST /* fewer multiplications in potrf; errors are small beside sqrt(a_ii a_jj), not entry by entry */
+} tchol_math;
+
+typedef enum {
     TCHOL_DEVICE_CPU,
     TCHOL_DEVICE_AUTO, /* a GPU where there is one and it wins */
     TCHOL_DEVICE_CUDA  /* a GPU, or TCHOL_ERR_DEVICE */
@@ -240,6 +245,7 @@ typedef enum {
 TCHOL_API int tchol_set_num_threads(int threads);          /* TCHOL_NUM_THREADS: a ceiling; 0 is OpenMP's count */
 TCHOL_API int tchol_set_tile(int64_t tile);                /* TCHOL_TILE: Nt; 0 chooses it from n */
 TCHOL_API int tchol_set_kernels(tchol_kernels kernels);    /* TCHOL_KERNELS: a set that this machine can run */
+TCHOL_API int tchol_set_math(tchol_math math);             /* TCHOL_MATH */
 TCHOL_API int tchol_set_verbose(int verbose);              /* TCHOL_VERBOSE: 0 or 1 */
 TCHOL_API int tchol_set_trace(const char *path);           /* TCHOL_TRACE: a file to overwrite, or NULL */
 TCHOL_API int tchol_set_device(tchol_device device);       /* TCHOL_DEVICE */
@@ -251,11 +257,13 @@ TCHOL_API void tchol_reset_options(void);                  /* back to the enviro
 TCHOL_API int tchol_get_num_threads(void);       /* the ceiling in force */
 TCHOL_API int64_t tchol_get_tile(void);          /* 0 if it is chosen from n */
 TCHOL_API tchol_kernels tchol_get_kernels(void); /* the set in use, never TCHOL_KERNELS_AUTO */
+TCHOL_API tchol_math tchol_get_math(void);
 TCHOL_API int tchol_get_verbose(void);
 TCHOL_API tchol_device tchol_get_device(void);
 
 /* The values' names in the environment; NULL past the last. */
 TCHOL_API const char *tchol_kernels_name(tchol_kernels kernels);
+TCHOL_API const char *tchol_math_name(tchol_math math);
 TCHOL_API const char *tchol_device_name(tchol_device device);
 TCHOL_API const char *tchol_schedule_name(tchol_schedule schedule);
 

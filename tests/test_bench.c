@@ -92,6 +92,14 @@ START_TEST(a_wrong_library_is_caught) {
 }
 END_TEST
 
+/* This runs every routine through the benchmark's own checks. */
+START_TEST(sweep_checks_and_ranks) {
+    const command_result *r = run_command(BENCH "--sweep 120 -n 40");
+    assert_contains(r->output, "are below 1. The worst:");
+    ck_assert_msg(r->status == 0 && !strstr(r->output, "WRONG"), "%.1500s", r->output);
+}
+END_TEST
+
 START_TEST(demo_runs) {
     const command_result *r = run_command(BENCH "--demo -n 200");
     assert_contains(r->output, "Gaussian-process covariance matrix, n = 200");
@@ -106,5 +114,6 @@ REGISTER {
     add_test("bench", bad_options_name_the_cause, "process", false);
     add_test("bench", csv_keeps_text_as_text, "process", false);
     add_test("bench", a_wrong_library_is_caught, "process", false);
+    add_test("bench", sweep_checks_and_ranks, "process", false);
     add_test("bench", demo_runs, "process", false);
 }

@@ -94,6 +94,7 @@ START_TEST(bad_environment_gets_one_line) {
                                            {"TCHOL_KERNELS=sse", "auto, openblas"},
                                            {"TCHOL_TRACE=/no/such/folder/t", "can be written"},
                                            {"TCHOL_DEVICE=opencl", "cpu, auto, cuda"},
+                                           {"TCHOL_MATH=quick", "classic, fast"},
                                            {"TCHOL_SCHEDULE=1", "paper, plain"},
                                            {"TCHOL_DEVICE_MEMORY=1.5G", "K, M, G"}};
     for (int i = 0; i < COUNT(cases); i++) {

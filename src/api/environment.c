@@ -65,6 +65,7 @@ static int64_t read_bytes(const char *variable) {
 /* The words of an option: a value's name, or NULL past the last. */
 typedef const char *namer(unsigned value);
 static const char *kernels_word(unsigned value) { return tchol_kernels_name(value); }
+static const char *math_word(unsigned value) { return tchol_math_name(value); }
 static const char *device_word(unsigned value) { return tchol_device_name(value); }
 static const char *schedule_word(unsigned value) { return tchol_schedule_name(value); }
 
@@ -97,6 +98,7 @@ static void read_environment(void) {
     o->verbose = read_number("TCHOL_VERBOSE", 0, 1, "0 or 1");
     o->kernels = read_choice("TCHOL_KERNELS", kernels_word);
     if (o->kernels == TCHOL_KERNELS_AUTO) o->kernels = kernel_set_fastest();
+    o->math = read_choice("TCHOL_MATH", math_word);
     o->device = read_choice("TCHOL_DEVICE", device_word);
     o->schedule = read_choice("TCHOL_SCHEDULE", schedule_word);
     o->device_block = read_number("TCHOL_DEVICE_BLOCK", 1, INT64_MAX, "a whole number from 1 up");

@@ -36,6 +36,12 @@ int tchol_set_verbose(int verbose) {
     return 0;
 }
 
+const char *tchol_math_name(tchol_math math) {
+    return math == TCHOL_MATH_CLASSIC ? "classic" : math == TCHOL_MATH_FAST ? "fast" : NULL;
+}
+
+int tchol_set_math(tchol_math math) { return tchol_math_name(math) ? (current_options()->math = math, 0) : -1; }
+
 const char *tchol_device_name(tchol_device device) {
     static const char *const names[] = {"cpu", "auto", "cuda"};
     return (size_t)device < sizeof names / sizeof *names ? names[device] : NULL;
@@ -78,3 +84,4 @@ int64_t tchol_get_tile(void) { return current_options()->tile; }
 tchol_kernels tchol_get_kernels(void) { return current_options()->kernels; }
 int tchol_get_verbose(void) { return current_options()->verbose; }
 tchol_device tchol_get_device(void) { return current_options()->device; }
+tchol_math tchol_get_math(void) { return current_options()->math; }

@@ -8,6 +8,7 @@ typedef struct {
     tchol_kernels kernels; /* usable here, and never TCHOL_KERNELS_AUTO */
     int threads;           /* 0: OpenMP's count */
     int64_t tile;          /* 0: chosen from n */
+    tchol_math math;
     bool verbose;
     const char *trace;
     tchol_device device;

@@ -19,3 +19,16 @@ void TYPED(copy)(const view *to, const view *from, shape part) {
             for (int64_t i = 0; !plain && i < end - first; i++) target[i] = conj_if(flip, source[i * step]);
         }
 }
+
+bool TYPED(is_zero)(const view *a) {
+    const int64_t runs = a->transposed ? a->rows : a->cols, length = PARTS * (a->rows + a->cols - runs);
+    for (int64_t run = 0; run < runs && length > 0; run++) {
+        const real *parts = (const real *)(a->data + run * a->ld);
+        REAL_BITS any = bits_of(parts[0]);
+        if (any << 1) return false;
+#pragma omp simd reduction(| : any)
+        for (int64_t p = 0; p < length; p++) any |= bits_of(parts[p]);
+        if (any << 1) return false;
+    }
+    return true;
+}

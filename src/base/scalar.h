@@ -75,6 +75,15 @@ INLINE REAL_BITS bits_of(real x) {
     return same.bits;
 }
 
+/* The power of two at or below a positive, normal x. */
+INLINE real without_fraction(real x) {
+    const union {
+        REAL_BITS bits;
+        real value;
+    } same = {bits_of(x) & bits_of(INFINITY)};
+    return same.value;
+}
+
 /* False for zero, negative, infinite and NaN. */
 INLINE bool is_good_pivot(real pivot) { return pivot > 0 && pivot <= REAL_MAX; }
 

@@ -41,3 +41,6 @@ INLINE view as_stored(const view *a) { return (view){a->data, a->rows, a->cols, 
 
 /* to := from, for all of it (FULL) or the entries with i >= j (LOWER). */
 void TYPED(copy)(const view *to, const view *from, shape part) SHARED(TYPED(copy));
+
+/* True if every entry is 0 or -0. It stops at the first run that is not. */
+bool TYPED(is_zero)(const view *a) SHARED(TYPED(is_zero));

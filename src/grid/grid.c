@@ -21,9 +21,10 @@ typedef struct {
     _Atomic int threads;                        /* working on this row */
 } pe_row;
 
-/* A message: where and when it was sent (kept only for the trace), then a packed tile. */
+/* A message: where and when it was sent (kept only for the trace), whether it is all zeros, then a packed tile. */
 typedef struct {
     trace_stamp along_row, down_column;
+    bool empty;
     alignas(CACHE_LINE) char tile[];
 } envelope;
 
@@ -116,10 +117,12 @@ static void run_task(grid *g, pe_task *t, trace_log *log) {
     if (t->operation == PE_POTRF) g->tasks_left[slot(g, t->k)] = triangle(g->count - t->k);
     if (t->operation == PE_SYRK) send_down_column(g, t, log); /* first, so that the column need not wait */
 
-    const int64_t bad_pivot = g->job->act(g->job->context, t);
+    const bool idle = receives_row(t) && (row->empty || column->empty);
+    const int64_t outcome = idle ? 0 : g->job->act(g->job->context, t);
+    if (t->operation == PE_TRSM) row->empty = outcome == PE_EMPTY;
 
-    if (bad_pivot) { /* earlier steps still finish, so even a failure leaves the same bits each time */
-        g->bad_pivot = tile_start(&g->job->tiles, t->k) + bad_pivot;
+    if (outcome > 0) { /* earlier steps still finish, so even a failure leaves the same bits each time */
+        g->bad_pivot = tile_start(&g->job->tiles, t->k) + outcome;
         g->steps = t->k;
     } else {
         if (--g->tasks_left[slot(g, t->k)] == 0) g->retired++;
@@ -165,12 +168,13 @@ static int64_t state_bytes(int64_t count) {
 
 int64_t grid_bytes(const grid_job *job, int threads) {
     const grid g = grid_for(job, threads);
-    return state_bytes(g.count) + g.lookahead * g.panel_bytes;
+    return job->callers_bytes + state_bytes(g.count) + g.lookahead * g.panel_bytes;
 }
 
 int64_t grid_run(call *c, const grid_job *job, int threads) {
     char *memory = workspace_get(&c->workspace, grid_bytes(job, threads));
     if (!memory) return TCHOL_ERR_MEMORY;
+    memory += job->callers_bytes;
     grid g = grid_for(job, threads);
     g.trace = c->options->trace;
     g.rows = memset(memory, 0, (size_t)state_bytes(g.count));

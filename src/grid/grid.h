@@ -24,10 +24,14 @@ typedef struct {
     void *column; /* the message that holds tile (j, k) */
 } pe_task;
 
+/* What `act` may return for a trsm: its tile is all zeros. The message says so, and its receivers do nothing. */
+enum { PE_EMPTY = -1 };
+
 typedef struct {
     tiling tiles;
     int64_t message_bytes, last_row_message_bytes;
-    /* Returns 0, or for potrf the index from 1 of a bad pivot in the tile. */
+    int64_t callers_bytes; /* at the start of the workspace, which the grid leaves alone */
+    /* Returns 0, PE_EMPTY, or for potrf the index from 1 of a bad pivot in the tile. */
     int64_t (*act)(const void *context, const pe_task *task);
     const void *context;
 } grid_job;

@@ -93,6 +93,12 @@ typedef struct {
 
     /* The rest are the native sets' alone. */
 
+    /* TCHOL_MATH=fast. `pair` readies a FULL message of paired_bytes, given a power of two near the norm of each of
+     * its rows in all of L. gemm_paired is C -= A B' on two such, or syrk if they are one. */
+    int64_t (*paired_bytes)(int64_t rows, int64_t cols);
+    void (*pair)(const message *m, const real *sizes);
+    void (*gemm_paired)(const view *c, const message *a, const message *b);
+
     /* Rotates the rows X into a tile of L, as it is stored. A diagonal tile makes the reflectors, and returns 0 or
      * the index from 1 of a bad pivot; the tiles below it apply them. */
     int64_t (*reflect)(const view *l, bool diagonal, const message *x, const reflection *how);

@@ -29,3 +29,13 @@ tchol_kernels kernel_set_fastest(void) {
         if (kernel_set_usable(ranked[i])) return ranked[i];
     return TCHOL_KERNELS_PORTABLE;
 }
+
+/* Every AMD core with AVX2 since the first Zen has two add units beside its two FMA units. Intel's share ports. */
+bool kernel_set_adds_freely(tchol_kernels set) {
+#if defined(__x86_64__)
+    return (set == TCHOL_KERNELS_AVX512 || set == TCHOL_KERNELS_AVX2) && __builtin_cpu_is("amd") &&
+           !__builtin_cpu_is("amdfam15h");
+#else
+    return (void)set, false;
+#endif
+}

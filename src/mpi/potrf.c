@@ -11,6 +11,7 @@ typedef struct {
     panel panel;
     char *messages; /* one for each row of tiles, then for each column */
     int64_t message_bytes;
+    bool *empty;    /* of each message */
     int64_t *edges; /* for each run of the local matrix: its first row, or the end of its columns, that is lower */
 
     view rest;            /* this rank's part of what the step updates */
@@ -43,12 +44,12 @@ static void pack_message(void *context, int64_t index, int member) {
     const message out = message_of(t, index);
     const view part = subview(index < t->rows.count ? &t->panel.row : &t->panel.column, rows_of_message(t, index).first,
                               0, out.rows, t->depth);
-    if (out.rows) t->set->pack(&part, &out);
+    if (!(t->empty[index] = TYPED(is_zero)(&part))) t->set->pack(&part, &out);
 }
 
 static void update_tile(const trailing *t, int64_t i, int64_t j) {
     const range rows = rows_of_message(t, i), cols = tile_columns(t, j);
-    if (length(rows) == 0 || length(cols) == 0) return;
+    if (t->empty[i] || t->empty[t->rows.count + j]) return;
     const view tile = subview(&t->rest, rows.first, cols.first, length(rows), length(cols));
     const message row = message_of(t, i), column = message_of(t, t->rows.count + j);
     const staircase steps = tile.transposed ? (staircase){t->edges + rows.first, cols.first}
@@ -101,8 +102,9 @@ static void lay_out(trailing *t, arena *memory) {
     lay_out_network(t->net, memory);
     lay_out_panel(&t->panel, memory);
     t->message_bytes = t->set->packed_bytes(max(min(t->set->max_tile, net->n), net->width), net->width);
-    t->messages =
-        take(memory, net->width == net->n ? 0 : (all.rows + all.cols) / t->set->max_tile + 6, (size_t)t->message_bytes);
+    const int64_t most = net->width == net->n ? 0 : (all.rows + all.cols) / t->set->max_tile + 6;
+    t->messages = take(memory, most, (size_t)t->message_bytes);
+    t->empty = take(memory, most, sizeof(bool));
     t->edges = take(memory, max(all.rows, all.cols), sizeof *t->edges);
 }
 
