@@ -30,11 +30,11 @@ enum { RUNS_A_TASK = 32 };
 
 typedef struct {
     view a, x, r;
-    int64_t ld;                   /* of the copy */
-    float *single, *columns;      /* A's triangle as it lies in memory; the residuals */
-    double *weights;              /* 1 / sqrt(a_ii) */
-    double *sums, *weighted_sums; /* of each run of A's memory */
-    double *scales;               /* of each residual */
+    int64_t ld;                     /* of the copy */
+    float *single, *columns;        /* A's triangle as it lies in memory; the residuals */
+    double *ones, *roots, *weights; /* 1, sqrt(a_ii) and its inverse */
+    double *sums, *weighted_sums;   /* of each run of A's memory */
+    double *scales;                 /* of each residual */
     double norm, weighted_norm;
 } refinement;
 
@@ -76,7 +76,9 @@ static bool demote_matrix(call *c, refinement *m) {
     const int64_t n = m->a.rows, tasks = ceil_div(n, RUNS_A_TASK);
     for (int64_t i = 0; i < n; i++) {
         const double diagonal = real_part(*entry(&m->a, i, i));
-        m->weights[i] = diagonal > 0 ? 1 / sqrt(diagonal) : 0;
+        m->ones[i] = 1;
+        m->roots[i] = diagonal > 0 ? sqrt(diagonal) : 1;
+        m->weights[i] = 1 / m->roots[i];
     }
     team_for(plan_threads(c, square(n) / 2 * STREAMING_COST, tasks), tasks, demote_runs, m);
     for (int64_t j = 0; j < n; j++) {
@@ -87,15 +89,18 @@ static bool demote_matrix(call *c, refinement *m) {
     return true;
 }
 
-/* NaN if any entry is. */
-static double largest(const scalar *x, int64_t n, const double *weights, bool divide) {
-    double size = 0;
+/* The largest |x_i| weights_i; NaN if any is not finite. */
+static double largest(const scalar *x, int64_t n, const double *weights) {
+    const double *parts = (const double *)x;
+    double size = 0, poison = 0;
+#pragma omp simd reduction(max : size) reduction(+ : poison)
     for (int64_t i = 0; i < n; i++) {
-        double part = fabs(real_part(x[i])) + fabs(imaginary_part(x[i]));
-        if (weights) part = divide ? part / weights[i] : part * weights[i];
-        if (part > size || isnan(part)) size = part;
+        const double part =
+            (fabs(parts[PARTS * i]) + (IS_COMPLEX ? fabs(parts[PARTS * i + PARTS - 1]) : 0)) * weights[i];
+        size = part > size ? part : size;
+        poison += 0 * part;
     }
-    return size;
+    return size + poison;
 }
 
 /* X += inv(A) R, in single. Each residual is scaled to the matrix first, so none leaves the range. */
@@ -103,19 +108,27 @@ static int correct(call *c, const refinement *m) {
     const int64_t n = m->x.rows, k = m->x.cols;
     const double flip = m->a.conjugated ? -1 : 1; /* the copy holds conj(A) */
     for (int64_t j = 0; j < k; j++) {
-        const double size = largest(entry(&m->r, 0, j), n, m->weights, false);
+        const double size = largest(entry(&m->r, 0, j), n, m->weights);
         if (!isfinite(size)) return OUT_OF_RANGE;
-        m->scales[j] = size >= DBL_MIN ? ldexp(1, ilogb(size)) : 1;
+        m->scales[j] = size >= DBL_MIN ? without_fraction(size) : 1;
         const double *from = (const double *)entry(&m->r, 0, j), inverse = 1 / m->scales[j];
-        for (int64_t p = 0; p < PARTS * n; p++)
-            m->columns[PARTS * n * j + p] = (float)(from[p] * inverse * (p % PARTS ? flip : 1));
+#pragma omp simd
+        for (int64_t p = 0; p < PARTS * n; p += PARTS) {
+            m->columns[PARTS * n * j + p + PARTS - 1] = (float)(from[p + PARTS - 1] * inverse * flip);
+            m->columns[PARTS * n * j + p] = (float)(from[p] * inverse);
+        }
     }
     if ((IS_COMPLEX ? c_solve_single : s_solve_single)(c, m->single, n, m->ld, m->a.transposed, m->columns, k))
         return NO_MEMORY;
     for (int64_t j = 0; j < k; j++) {
         double *to = (double *)entry(&m->x, 0, j);
-        for (int64_t p = 0; p < PARTS * n; p++)
-            to[p] += m->columns[PARTS * n * j + p] * m->scales[j] * (p % PARTS ? flip : 1);
+        const float *from = m->columns + PARTS * n * j;
+        const double scale = m->scales[j];
+#pragma omp simd
+        for (int64_t p = 0; p < PARTS * n; p += PARTS) {
+            to[p] += from[p] * scale;
+            if (IS_COMPLEX) to[p + 1] += from[p + 1] * scale * flip;
+        }
     }
     return 0;
 }
@@ -128,10 +141,10 @@ static double excess(const refinement *m) {
     double worst = 0;
     for (int64_t j = 0; j < m->x.cols; j++) {
         const scalar *x = entry(&m->x, 0, j), *r = entry(&m->r, 0, j);
-        const double size = largest(r, n, NULL, false);
+        const double size = largest(r, n, m->ones);
         if (size == 0) continue;
-        const double plain = size / largest(x, n, NULL, false) / m->norm;
-        const double weighted = largest(r, n, m->weights, false) / largest(x, n, m->weights, true) / m->weighted_norm;
+        const double plain = size / largest(x, n, m->ones) / m->norm;
+        const double weighted = largest(r, n, m->weights) / largest(x, n, m->roots) / m->weighted_norm;
         if (!isfinite(plain) || !isfinite(weighted)) return INFINITY;
         worst = fmax(worst, fmax(plain, weighted) / goal);
     }
@@ -181,7 +194,7 @@ int TYPED(mixed_posv)(call *c, const view *a, const view *b, const view *x, int 
     refinement m = {.a = *a, .ld = (array_bytes(n, sizeof(scalar) / 2) | CACHE_LINE) / (int64_t)(sizeof(scalar) / 2)};
     const int64_t matrix_bytes = array_bytes(n * m.ld, sizeof(scalar) / 2),
                   column_bytes = array_bytes(n * k, sizeof(scalar));
-    char *memory = workspace_take_block(matrix_bytes + 3 * column_bytes + array_bytes(3 * n + k, sizeof(double)));
+    char *memory = workspace_take_block(matrix_bytes + 3 * column_bytes + array_bytes(5 * n + k, sizeof(double)));
     int outcome = NO_MEMORY;
     if (memory) {
         m.single = (float *)memory;
@@ -189,7 +202,8 @@ int TYPED(mixed_posv)(call *c, const view *a, const view *b, const view *x, int 
         m.r = column_major((scalar *)(memory + matrix_bytes + column_bytes), n, k, n);
         m.columns = (float *)(memory + matrix_bytes + 2 * column_bytes);
         m.weights = (double *)(memory + matrix_bytes + 3 * column_bytes);
-        m.sums = m.weights + n, m.weighted_sums = m.sums + n, m.scales = m.weighted_sums + n;
+        m.ones = m.weights + n, m.roots = m.ones + n, m.sums = m.roots + n, m.weighted_sums = m.sums + n,
+        m.scales = m.weighted_sums + n;
         outcome = refine(c, &m, b);
         if (outcome >= 0) TYPED(copy)(x, &m.x, FULL);
         workspace_return_block(memory);

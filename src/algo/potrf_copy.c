@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { RUNS_A_TASK = 64 };
+enum { RUNS_A_TASK = 64, FEW_RUNS = 8 };
 
 /* The two views have the same form, so their runs of memory match. */
 static void copy_runs(void *context, int64_t task, int member) {
@@ -22,14 +22,17 @@ static void copy_runs(void *context, int64_t task, int member) {
 
 static int factor_copy(call *c, const view *a, const view *l, real added) {
     const int64_t n = a->rows, tasks = ceil_div(n, RUNS_A_TASK);
-    team_for(plan_threads(c, square(n) * STREAMING_COST, tasks), tasks, copy_runs, (view[]){*a, *l});
+    for (int64_t run = 0; n <= FEW_RUNS && run < n; run++) /* too short for memcpy's calls to pay */
+        for (int64_t at = 0; at < n; at++)
+            l->data[at + run * l->ld] = (a->transposed ? at <= run : at >= run) ? a->data[at + run * a->ld] : 0;
+    if (n > FEW_RUNS) team_for(plan_threads(c, square(n) * STREAMING_COST, tasks), tasks, copy_runs, (view[]){*a, *l});
     for (int64_t j = 0; added > 0 && j < n; j++) *entry(l, j, j) += added;
     return TYPED(potrf)(c, l);
 }
 
 int TYPED(potrf_copy)(call *c, const view *a, const view *l) {
     if (a->rows == 0) return 0;
-    return TYPED(reserve_potrf)(c, l) ? factor_copy(c, a, l, 0) : TCHOL_ERR_MEMORY;
+    return a->rows <= 64 || TYPED(reserve_potrf)(c, l) ? factor_copy(c, a, l, 0) : TCHOL_ERR_MEMORY;
 }
 
 static bool is_finite(const view *a) {

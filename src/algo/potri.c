@@ -10,6 +10,7 @@
 #include "algo/algo.h"
 
 #include "algo/plan.h"
+#include "algo/unblocked.h"
 
 typedef struct {
     const kernels *set;
@@ -58,6 +59,7 @@ int TYPED(potri)(call *c, const view *l) {
     const int64_t n = l->rows;
     for (int64_t j = 0; j < n; j++)
         if (real_part(*entry(l, j, j)) == 0) return (int)j + 1;
+    if (n <= 10 / (1 + PARTS) && !c->options->tile) return TYPED(unblocked_potri)(l);
     if (n == 0) return 0;
     inversion v = {.set = plan_kernels(c, l->ld), .a = as_stored(l)};
     v.conjugated = conjugate(&v.a);

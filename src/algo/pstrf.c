@@ -5,6 +5,7 @@
 #include "algo/algo.h"
 
 #include "algo/plan.h"
+#include "algo/unblocked.h"
 
 #include <string.h>
 
@@ -96,7 +97,7 @@ static void catch_up(void *context, int64_t panel, int member) {
 
 int TYPED(pstrf)(call *c, const view *a, int *pivots, int *rank, real tolerance) {
     const int64_t n = a->rows;
-    if (n == 0) return *rank = 0;
+    if (n == 0 || (n <= 8 && !c->options->tile)) return (*rank = TYPED(unblocked_pstrf)(a, pivots, tolerance)) < n;
     pivoting f = {.set = plan_kernels(c, a->ld), .a = as_stored(a), .pivots = pivots};
     /* A wide panel makes the updates fast and its own columns slow. */
     const int64_t width = c->tile = min(n, c->options->tile ? c->options->tile : n <= 64 ? 64 : n < 2000 ? 48 : 96);

@@ -10,6 +10,8 @@
 #include <stdatomic.h>
 #include <string.h>
 
+enum { SMALL = 48 }; /* two messages of this order fit the stack */
+
 typedef struct {
     _Alignas(CACHE_LINE) _Atomic int64_t steps; /* that a chunk has finished */
 } progress;
@@ -133,18 +135,40 @@ static void solve_task(void *context, int64_t index, int member) {
         for (int64_t step = 0; step < s->steps; step++) solve_step(s, index, s->first_step + step, member);
 }
 
+/* A small job is one call of a kernel for each vector, or one for all: planning it would take longer. */
+static const kernels *plan_small(call *c, const view *l, const view *b, bool *by_vectors) {
+    const kernels *set = plan_kernels(c, max(l->ld, b->ld));
+    *by_vectors = b->cols <= set->few_vectors && has_contiguous_columns(b);
+    c->tile = l->rows;
+    return !c->options->tile && (*by_vectors ? l->rows <= ONE_RUN : max(l->rows, b->cols) <= SMALL && b->cols > 1)
+               ? set
+               : NULL;
+}
+
+/* Z := Z inv(conj(T)'), or Z conj(T)'. */
+static void run_small(call *c, const kernels *set, const view *t, shape part, const view *b, bool solves) {
+    const view z = transpose(b), conjugated = conjugate(t);
+    const message rows = message_for(&z, FULL, c->workspace.stack),
+                  triangle = message_for(t, part, c->workspace.stack + STACK_WORKSPACE / 2);
+    (solves ? set->pack_divisor : set->pack)(&conjugated, &triangle);
+    if (!solves) set->pack(&z, &rows);
+    if (solves)
+        set->trsm(&z, &triangle, &rows);
+    else
+        set->gemm(&z, &rows, &triangle, ASSIGN);
+}
+
 int TYPED(solve)(call *c, const view *l, const view *b, sweeps which) {
-    const int64_t n = l->rows;
-    if (n == 0 || b->cols == 0) return 0;
-    const kernels *set = plan_kernels(c, l->ld);
-    if (b->cols <= set->few_vectors && has_contiguous_columns(b) && n <= ONE_RUN &&
-        !c->options->tile) { /* nothing to plan */
-        const view upper = adjoint(l);
-        c->tile = n;
-        for (int64_t j = 0; j < b->cols && which & FORWARD; j++) set->trsv(l, LOWER, entry(b, 0, j));
-        for (int64_t j = 0; j < b->cols && which & BACKWARD; j++) set->trsv(&upper, UPPER, entry(b, 0, j));
-        return 0;
+    if (l->rows == 0 || b->cols == 0) return 0;
+    bool by_vectors;
+    const kernels *small = plan_small(c, l, b, &by_vectors);
+    for (sweeps way = FORWARD; small && way <= BACKWARD; way++) {
+        const view upper = adjoint(l), *t = way == FORWARD ? l : &upper;
+        if (which & way && !by_vectors) run_small(c, small, t, way == FORWARD ? LOWER : UPPER, b, true);
+        for (int64_t j = 0; which & way && by_vectors && j < b->cols; j++)
+            small->trsv(t, way == FORWARD ? LOWER : UPPER, entry(b, 0, j));
     }
+    if (small) return 0;
     sweep s;
     if (!plan_sweep(&s, c, l, b)) return TCHOL_ERR_MEMORY;
     const bool copied = s.by_vectors && !has_contiguous_columns(b);
@@ -166,6 +190,11 @@ static void correlate_task(void *context, int64_t index, int member) {
 
 int TYPED(correlate)(call *c, const view *l, const view *b) {
     if (l->rows == 0 || b->cols == 0) return 0;
+    bool by_vectors;
+    const kernels *small = plan_small(c, l, b, &by_vectors);
+    if (small && !by_vectors) run_small(c, small, l, LOWER, b, false);
+    for (int64_t j = 0; small && by_vectors && j < b->cols; j++) small->trmv(l, entry(b, 0, j));
+    if (small) return 0;
     sweep s;
     if (!plan_sweep(&s, c, l, b)) return TCHOL_ERR_MEMORY;
     s.shares_chunks = s.by_vectors; /* which read a copy, so their rows of tiles are independent */
@@ -196,7 +225,8 @@ int TYPED(subtract_product)(call *c, const view *a, const view *x, const view *r
 }
 
 int TYPED(posv)(call *c, const view *a, const view *b) {
-    if (!TYPED(reserve_sweep)(c, a, b)) return TCHOL_ERR_MEMORY;
+    bool by_vectors;
+    if (!plan_small(c, a, b, &by_vectors) && !TYPED(reserve_sweep)(c, a, b)) return TCHOL_ERR_MEMORY;
     const int result = TYPED(potrf)(c, a);
     return result ? result : TYPED(solve)(c, a, b, BOTH_WAYS);
 }

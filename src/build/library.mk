@@ -51,7 +51,7 @@ NAMINGS := plain wide scipy scipywide
 $(foreach p,$(PRECISIONS),$(foreach naming,$(NAMINGS),\
     $(eval $(call object_rule,.$(p).$(naming),-DPRECISION_$(p) -DNAMING_$(naming)))))
 LAPACK_OBJECTS := $(foreach naming,$(NAMINGS),$(PRECISIONS:%=$(BUILD)/obj/src/lapack/names.%.$(naming).o)) \
-    $(call typed_objects,src/lapack/unblocked.c) $(call plain_objects,src/lapack/caller.c)
+    $(call plain_objects,src/lapack/caller.c)
 
 SHARED_LIBRARIES := libtchol libtchol_lapack
 # The libraries find each other side by side, wherever they are installed or preloaded from.

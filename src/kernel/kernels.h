@@ -86,6 +86,8 @@ typedef struct {
     void (*gemv)(const view *a, shape part, real sign, const scalar *x, scalar *y);
     /* x := inv(T) x, for the LOWER or UPPER part */
     void (*trsv)(const view *t, shape part, scalar *x);
+    /* x := L x */
+    void (*trmv)(const view *l, scalar *x);
 
     /* Updates column j of a panel below its diagonal with those to its left, and scales it. Returns the
      * first row after j with the most left on its diagonal. */

@@ -2,9 +2,9 @@
  * and each way of naming:
  *   plain     dpotrf_            wide        dpotrf_64_          with 64-bit integers
  *   scipy     scipy_dpotrf_      scipywide   scipy_dpotrf_64_    in the wheels of SciPy and NumPy */
+#include "algo/unblocked.h"
 #include "api/check.h"
 #include "lapack/caller.h"
-#include "lapack/unblocked.h"
 
 #include <string.h>
 

@@ -18,6 +18,7 @@ void NATIVE(_pack_divisor)(const view *a, const message *out);
 void NATIVE(_invert)(const message *l, const message *out);
 void NATIVE(_gemv)(const view *a, shape part, real sign, const scalar *x, scalar *y);
 void NATIVE(_trsv)(const view *t, shape part, scalar *x);
+void NATIVE(_trmv)(const view *l, scalar *x);
 int64_t NATIVE(_pivot_column)(const pivot_panel *panel, int64_t j, real inverse);
 int64_t NATIVE(_paired_bytes)(int64_t rows, int64_t cols);
 void NATIVE(_pair)(const message *m, const real *sizes);

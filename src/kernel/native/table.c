@@ -26,6 +26,7 @@ const kernels NATIVE() = {
     .few_vectors = LANES / 2,
     .gemv = NATIVE(_gemv),
     .trsv = NATIVE(_trsv),
+    .trmv = NATIVE(_trmv),
     .pivot_column = NATIVE(_pivot_column),
     .paired_bytes = NATIVE(_paired_bytes),
     .pair = NATIVE(_pair),

@@ -181,3 +181,34 @@ void NATIVE(_trsv)(const view *t, shape part, scalar *x) {
         if (!t->transposed) subtract_beside(t, part, first, order, 1, x, x);
     }
 }
+
+/* x := L x on a diagonal block. */
+INLINE void multiply_diagonal(int order, const view *l, int64_t first, scalar *x) {
+    const real conjugate = l->conjugated ? 1 : -1;
+    const int64_t along = col_step(l);
+    number given[STREAMS];
+    UNROLLED_FOR (int j = 0; j < order; j++)
+        given[j] = number_scale(number_signed(number_load(x + first + j), conjugate), -1);
+    UNROLLED_FOR (int i = 0; i < order; i++) {
+        const scalar *at = opaque(entry(l, first + i, first + i));
+        number sum = number_scale(given[i], -real_part(*at));
+        UNROLLED_FOR (int j = order - 1; j >= 0; j--)
+            if (j < i) sum = number_subtract_product(sum, given[j], number_load(at = opaque(at - along)));
+        number_store(x + first + i, number_signed(sum, conjugate));
+    }
+}
+
+INLINE void multiply_block(int order, const view *l, int64_t first, scalar *x) {
+    if (!l->transposed) subtract_beside(l, LOWER, first, order, -1, x, x);
+    multiply_diagonal(order, l, first, x);
+    if (l->transposed) subtract_beside(l, LOWER, first, order, -1, x, x);
+}
+
+void NATIVE(_trmv)(const view *l, scalar *x) {
+    int64_t end = l->rows;
+    for (; end >= STREAMS; end -= STREAMS) multiply_block(STREAMS, l, end - STREAMS, x);
+    if (STREAMS > 4 && end >= 4) multiply_block(4, l, end -= 4, x);
+    if (end == 3) multiply_block(3, l, 0, x);
+    if (end == 2) multiply_block(2, l, 0, x);
+    if (end == 1) multiply_block(1, l, 0, x);
+}

@@ -21,7 +21,7 @@ static struct {
     __typeof__(CBLAS_HERK) *herk;
     __typeof__(CBLAS(trsm)) *trsm;
     __typeof__(CBLAS(gemv)) *gemv;
-    __typeof__(CBLAS(trsv)) *trsv;
+    __typeof__(CBLAS(trsv)) *trsv, *trmv;
     __typeof__(CBLAS(omatcopy)) *copy;
     void (*potrf)(const char *uplo, const int *n, scalar *a, const int *lda, int *info, size_t uplo_length);
 } blas;
@@ -32,6 +32,7 @@ static void bind(void) {
     blas.trsm = (__typeof__(blas.trsm))openblas_symbol(QUOTE(CBLAS(trsm)));
     blas.gemv = (__typeof__(blas.gemv))openblas_symbol(QUOTE(CBLAS(gemv)));
     blas.trsv = (__typeof__(blas.trsv))openblas_symbol(QUOTE(CBLAS(trsv)));
+    blas.trmv = (__typeof__(blas.trmv))openblas_symbol(QUOTE(CBLAS(trmv)));
     blas.copy = (__typeof__(blas.copy))openblas_symbol(QUOTE(CBLAS(omatcopy)));
     blas.potrf = (__typeof__(blas.potrf))openblas_symbol(QUOTE(PRECISION) "potrf_");
 }
@@ -165,12 +166,15 @@ static void gemv(const view *a, shape part, real sign, const scalar *x, scalar *
     openblas_leave(entered);
 }
 
-static void trsv(const view *t, shape part, scalar *x) {
+static void on_triangle(bool solves, const view *t, shape part, scalar *x) {
     const int entered = enter();
-    blas.trsv(order(t), part == LOWER ? CblasLower : CblasUpper, operation(false, t->conjugated), CblasNonUnit,
-              (int)t->rows, t->data, (int)t->ld, x, 1);
+    (solves ? blas.trsv : blas.trmv)(order(t), part == LOWER ? CblasLower : CblasUpper, operation(false, t->conjugated),
+                                     CblasNonUnit, (int)t->rows, t->data, (int)t->ld, x, 1);
     openblas_leave(entered);
 }
+
+static void trsv(const view *t, shape part, scalar *x) { on_triangle(true, t, part, x); }
+static void trmv(const view *l, scalar *x) { on_triangle(false, l, LOWER, x); }
 
 /* What BLAS lacks comes from the portable set. */
 static int64_t pivot_column(const pivot_panel *panel, int64_t j, real inverse) {
@@ -194,5 +198,6 @@ const kernels TYPED(openblas) = {
     .few_vectors = 4,
     .gemv = gemv,
     .trsv = trsv,
+    .trmv = trmv,
     .pivot_column = pivot_column,
 };

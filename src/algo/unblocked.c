@@ -1,24 +1,32 @@
-#include "lapack/unblocked.h"
+#include "algo/unblocked.h"
 
-#define A(i, j) (*entry(a, i, j))
+#define A(i, j) (a->data[(i)*row_step(a) + (j)*col_step(a)])
 
 static scalar conjugated(scalar x) { return conj_if(true, x); }
 
-/* Finishes column k, and updates the rest along its memory. */
-static void eliminate(const view *a, int64_t k) {
-    const real root = square_root(real_part(A(k, k)));
+/* a_ii, less the squares in the first k columns of its row. They are summed apart, as in LAPACK, so that
+ * near ties between pivots fall the same way. */
+INLINE real left_on_diagonal(const view *a, int64_t i, int64_t k) {
+    real removed = 0;
+    for (int64_t j = 0; j < k; j++) removed += squared_magnitude(A(i, j));
+    return real_part(A(i, i)) - removed;
+}
+
+INLINE void finish_column(const view *a, int64_t k, real pivot) {
+    const real root = square_root(pivot), inverse = 1 / root;
     A(k, k) = root;
-    for (int64_t i = k + 1; i < a->rows; i++) A(i, k) /= root;
-    for (int64_t run = k + 1; run < a->rows; run++) {
-        for (int64_t i = run; !a->transposed && i < a->rows; i++) A(i, run) -= A(i, k) * conjugated(A(run, k));
-        for (int64_t j = k + 1; a->transposed && j <= run; j++) A(run, j) -= A(run, k) * conjugated(A(j, k));
+    for (int64_t i = k + 1; i < a->rows; i++) {
+        scalar sum = 0;
+        for (int64_t j = 0; j < k; j++) sum += A(i, j) * conjugated(A(k, j));
+        A(i, k) = (A(i, k) - sum) * inverse;
     }
 }
 
 int TYPED(unblocked_potrf)(const view *a) {
     for (int64_t k = 0; k < a->rows; k++) {
-        if (!is_good_pivot(real_part(A(k, k)))) return (int)k + 1;
-        eliminate(a, k);
+        const real pivot = left_on_diagonal(a, k, k);
+        if (!is_good_pivot(pivot)) return (int)k + 1;
+        finish_column(a, k, pivot);
     }
     return 0;
 }
@@ -34,21 +42,26 @@ int TYPED(unblocked_pstrf)(const view *a, int *pivots, real tolerance) {
     for (int i = 0; i < n; i++) pivots[i] = i + 1;
     for (int k = 0; k < n; k++) {
         int p = k;
-        for (int i = k + 1; i < n; i++)
-            if (real_part(A(i, i)) > real_part(A(p, p))) p = i;
-        const real pivot = real_part(A(p, p));
+        real pivot = left_on_diagonal(a, k, k);
+        for (int i = k + 1; i < n; i++) {
+            const real left = left_on_diagonal(a, i, k);
+            if (left > pivot || (k > 0 && isnan(pivot) && !isnan(left))) pivot = left, p = i;
+        }
         if (k == 0 && tolerance < 0) tolerance = (real)n * (REAL_EPSILON / 2) * pivot;
-        if (!is_good_pivot(pivot) || (k > 0 && pivot <= tolerance)) return k;
+        if (!is_good_pivot(pivot) || (k > 0 && pivot <= tolerance)) {
+            if (k > 0) A(k, k) = pivot;
+            return k;
+        }
         for (int i = 0; i < n && p != k; i++) {
             if (i < k) swap(&A(k, i), &A(p, i), false);
             if (i > k && i <= p) swap(&A(i, k), i < p ? &A(p, i) : &A(p, k), true);
             if (i > p) swap(&A(i, k), &A(i, p), false);
         }
-        swap(&A(k, k), &A(p, p), false);
         const int kept = pivots[k];
         pivots[k] = pivots[p];
         pivots[p] = kept;
-        eliminate(a, k);
+        A(p, p) = A(k, k);
+        finish_column(a, k, pivot);
     }
     return n;
 }
