@@ -180,10 +180,11 @@ int TYPED(solve)(call *c, const view *l, const view *b, sweeps which) {
     return 0;
 }
 
-/* A step is a row of tiles, from the bottom up, so that it overwrites nothing that a later one reads. */
+/* In place, a task is a chunk, from its last row of tiles up, so that it overwrites nothing that it still reads.
+ * From a copy, a task is one row of tiles. */
 static void correlate_task(void *context, int64_t index, int member) {
     const sweep *s = context;
-    const int64_t chunk = s->shares_chunks ? 0 : index, last = s->tiles.count - 1 - (s->shares_chunks ? index : 0);
+    const int64_t chunk = index % s->chunks.count, last = s->tiles.count - 1 - index / s->chunks.count;
     for (int64_t i = last; i >= (s->shares_chunks ? last : 0); i--)
         for (int64_t k = i; k >= 0; k--) multiply_tile(s, &s->l, LOWER, k == i ? ASSIGN : ADD, i, k, chunk, member);
 }
@@ -197,11 +198,18 @@ int TYPED(correlate)(call *c, const view *l, const view *b) {
     if (small) return 0;
     sweep s;
     if (!plan_sweep(&s, c, l, b)) return TCHOL_ERR_MEMORY;
-    s.shares_chunks = s.by_vectors; /* which read a copy, so their rows of tiles are independent */
-    const bool copied = s.by_vectors && !has_contiguous_columns(b);
+    const bool copied = s.by_vectors && !has_contiguous_columns(b),
+               too_few = s.shares_chunks && !s.by_vectors && s.chunks.count <= 3;
+    scalar *spare = too_few ? workspace_take_block(array_bytes(b->rows * b->cols, sizeof(scalar))) : NULL;
+    if (spare) {
+        s.in = (view){spare, b->rows, b->cols, b->transposed ? b->cols : b->rows, b->transposed, false};
+        TYPED(copy)(&s.in, b, FULL);
+    }
     if (s.by_vectors) s.in = copy_columns(&s);
     if (copied) s.out = column_major(s.columns + b->rows * b->cols, b->rows, b->cols, b->rows);
-    note_threads(c, team_for(s.threads, s.shares_chunks ? s.tiles.count : s.chunks.count, correlate_task, &s));
+    s.shares_chunks = s.by_vectors || spare;
+    note_threads(c, team_for(s.threads, s.chunks.count * (s.shares_chunks ? s.tiles.count : 1), correlate_task, &s));
+    if (spare) workspace_return_block(spare);
     if (copied) TYPED(copy)(b, &s.out, FULL);
     return 0;
 }

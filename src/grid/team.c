@@ -76,14 +76,17 @@ static void take_tasks(void *context, int id) {
     for (int64_t index; (index = l->next++) < l->count;) l->task(l->context, index, id);
 }
 
+/* These loops are short and many, and at the end of each, threads beyond the cores would wait for a turn. */
 int team_for(int size, int64_t count, void (*task)(void *context, int64_t index, int member), void *context) {
-    if (size > 1 && count > 1) return team_run(size, take_tasks, &(loop){task, context, count, 0});
+    if (size > 1 && count > 1)
+        return team_run((int)min(size, max(omp_get_num_procs(), 2)), take_tasks, &(loop){task, context, count, 0});
     for (int64_t index = 0; index < count; index++) task(context, index, 0);
     return 1;
 }
 
 void team_wait(int *turns) {
-    enum { SPINS = 512, YIELDS = 4096 }; /* some 10 us of spinning, then some 2 ms of yielding */
+    /* Some 10 us of spinning, then some 2 ms of yielding. Sleeping sooner costs a third in a virtual machine. */
+    enum { SPINS = 512, YIELDS = 4096 };
     if (*turns >= SPINS + YIELDS) {
         nanosleep(&(struct timespec){.tv_nsec = 50000}, NULL);
     } else if ((*turns)++ >= SPINS) {

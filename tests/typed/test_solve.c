@@ -57,7 +57,7 @@ START_TEST(solves_do_not_depend_on_threads) {
             tchol_set_num_threads(3);
             watch_verbose();
             const matrix shared = apply(routines[r], &l, &b);
-            ck_assert_int_ge(verbose_value("threads="), r == 1 && s == 1 ? 1 : 2);
+            ck_assert_int_ge(verbose_value("threads="), 2);
             ck_assert(same_bits(&alone, &shared));
             free(alone.data), free(shared.data);
         }
