@@ -100,7 +100,7 @@ static const char *library_beside_program(void) {
 
 static void fill_defaults(settings *s, bool wants_peer) {
     list *const lists[] = {&s->routines, &s->precisions, &s->forms};
-    for (int l = 0; l < COUNT(lists) && s->sweep; l++) /* a sweep draws from everything that was not narrowed */
+    for (int l = 0; l < 3 && s->sweep; l++) /* a sweep draws from everything that was not narrowed */
         for (int i = 0, open = !lists[l]->count; open && (l ? i < 4 : routines[i] != NULL); i++) append(lists[l], i);
     if (!s->sizes.count && s->sweep) append(&s->sizes, 8000);
     if (!s->routines.count) append(&s->routines, 0);

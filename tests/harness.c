@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <libgen.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -107,6 +108,18 @@ const command_result *run_command(const char *format, ...) {
 
 void assert_contains(const char *text, const char *part) {
     ck_assert_msg(strstr(text, part), "no '%s' in: %.1500s", part, text);
+}
+
+int failures_on_threads(int count, void *(*body)(void *), void *argument) {
+    pthread_t threads[16];
+    for (int i = 0; i < count; i++) pthread_create(&threads[i], NULL, body, argument);
+    int failures = 0;
+    for (int i = 0; i < count; i++) {
+        void *problem;
+        pthread_join(threads[i], &problem);
+        failures += problem != NULL;
+    }
+    return failures;
 }
 
 void assert_in_child(bool (*body)(void)) {

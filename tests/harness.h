@@ -46,6 +46,9 @@ typedef struct {
 const command_result *run_command(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void assert_contains(const char *text, const char *part);
 
+/* Runs body(argument) on that many threads at once, and returns how many did not return NULL. */
+int failures_on_threads(int count, void *(*body)(void *), void *argument);
+
 /* Runs body in a forked child, and asserts that it returned true within a minute. */
 void assert_in_child(bool (*body)(void));
 int thread_count(void);

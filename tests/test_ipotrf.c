@@ -36,7 +36,7 @@ START_TEST(follows_its_definition) {
     for (int trial = 0; trial < 3000; trial++) {
         const int n = random_int(1, MOST), bits = random_int(0, 31);
         const double size = ldexp(1, random_int(2, 31)) - 1, spread = trial % 3 ? 1.0 / n : 1;
-        int32_t a[MOST * MOST], l[MOST * MOST];
+        int32_t a[MOST * MOST] = {0}, l[MOST * MOST];
         for (int cell = 0; cell < n * n; cell++)
             a[cell] = (int32_t)(size * (cell % (n + 1) ? spread * uniform() : trial % 7 ? 1 : 8 / (size + 8)));
         const int info = tchol_ipotrf(n, bits, a, l);

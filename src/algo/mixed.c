@@ -39,8 +39,7 @@ typedef struct {
 } refinement;
 
 /* Runs of A to single precision. A transposed triangle stays so: its copy is upper. */
-static void demote_runs(void *context, int64_t task, int member) {
-    (void)member;
+static void demote_runs(void *context, int64_t task, UNUSED int member) {
     const refinement *m = context;
     const int64_t n = m->a.rows;
     for (int64_t j = task * RUNS_A_TASK; j < min(n, (task + 1) * RUNS_A_TASK); j++) {

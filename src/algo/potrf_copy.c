@@ -8,8 +8,7 @@
 enum { RUNS_A_TASK = 64, FEW_RUNS = 8 };
 
 /* The two views have the same form, so their runs of memory match. */
-static void copy_runs(void *context, int64_t task, int member) {
-    (void)member;
+static void copy_runs(void *context, int64_t task, UNUSED int member) {
     const view *a = context, *l = a + 1;
     const int64_t n = a->rows;
     for (int64_t run = task * RUNS_A_TASK; run < min(n, (task + 1) * RUNS_A_TASK); run++) {

@@ -27,8 +27,7 @@ static message message_of(const inversion *v, int64_t i) {
     return (message){packed, tile_extent(&v->tiles, i), depth, i == v->k ? UPPER : FULL};
 }
 
-static void make_message(void *context, int64_t i, int member) {
-    (void)member;
+static void make_message(void *context, int64_t i, UNUSED int member) {
     const inversion *v = context;
     const message out = message_of(v, i), divisor = message_of(v, v->tiles.count);
     const view a_ki = tile_of(&v->a, &v->tiles, &v->tiles, v->k, min(i, v->k)), transposed = transpose(&a_ki);
@@ -41,8 +40,7 @@ static void make_message(void *context, int64_t i, int member) {
         v->set->pack(&l_ik, &out);
 }
 
-static void update_tile(void *context, int64_t index, int member) {
-    (void)member;
+static void update_tile(void *context, int64_t index, UNUSED int member) {
     const inversion *v = context;
     const int64_t k = v->k, i = v->tiles.count - 1 - index / (k + 1), j = index % (k + 1);
     if (j > i) return;

@@ -85,8 +85,7 @@ typedef struct {
 } catching_up;
 
 /* Gives one panel the swaps that came after it. */
-static void catch_up(void *context, int64_t panel, int member) {
-    (void)member;
+static void catch_up(void *context, int64_t panel, UNUSED int member) {
     const catching_up *u = context;
     const view *a = &u->f->a;
     const int64_t first = panel * u->width, end = first + u->width, together = a->transposed ? u->width : 1;

@@ -32,16 +32,14 @@ static message message_of(const product *p, int64_t index) {
     return message_for(&operand, FULL, p->messages + index * p->message_bytes);
 }
 
-static void pack_tile(void *context, int64_t index, int member) {
-    (void)member;
+static void pack_tile(void *context, int64_t index, UNUSED int member) {
     const product *p = context;
     const view operand = operand_of(p, index);
     const message out = message_of(p, index);
     p->set->pack(&operand, &out);
 }
 
-static void update_tile(void *context, int64_t index, int member) {
-    (void)member;
+static void update_tile(void *context, int64_t index, UNUSED int member) {
     const product *p = context;
     const int64_t i = p->rows.count - 1 - index / p->cols.count, j = index % p->cols.count;
     if (p->triangle && j > i) return;

@@ -8,6 +8,7 @@
 
 #define INLINE static inline __attribute__((always_inline))
 #define NOINLINE __attribute__((noinline))
+#define UNUSED __attribute__((unused))
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 /* Arrays of vectors stay in registers only if every loop over them is unrolled in full. */

@@ -7,7 +7,7 @@ FLAGS_avx512 := -mavx512f -mavx512dq -mavx512vl -mfma -mbmi2 -mtune=skylake-avx5
 FLAGS_avx2 := -mavx2 -mfma -mtune=haswell
 
 NATIVE_SOURCES := $(wildcard src/kernel/native/*.c)
-TYPED_SOURCES := $(wildcard src/algo/*.c) src/base/copy.c src/kernel/tables.c src/kernel/openblas/tiles.c $(addprefix src/api/,factor.c solve.c modify.c batch.c)
+TYPED_SOURCES := $(wildcard src/algo/*.c src/algo/*/*.c) src/base/copy.c src/kernel/tables.c src/kernel/openblas/tiles.c $(addprefix src/api/,factor.c solve.c modify.c batch.c)
 PLAIN_SOURCES := $(filter-out $(TYPED_SOURCES),\
     $(wildcard $(addsuffix /*.c,src/base src/kernel src/kernel/openblas src/grid src/device src/fixed src/api)))
 

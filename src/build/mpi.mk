@@ -6,7 +6,7 @@ MPI_FLAGS := $(if $(MPICC),$(shell $(MPICC) -show 2>/dev/null))
 
 .PHONY: test-mpi bench-mpi
 
-ifneq ($(MPI_FLAGS),)
+ifneq ($(wildcard $(patsubst -I%,%/mpi.h,$(filter -I%,$(MPI_FLAGS)))),)
 comma := ,
 MPI_INCLUDES := $(patsubst -I%,-isystem %,$(filter -I%,$(MPI_FLAGS)))
 MPI_LIBS := $(filter -L% -l% -Wl$(comma)-rpath% -Wl$(comma)/%,$(MPI_FLAGS))

@@ -39,8 +39,7 @@ typedef struct {
     int64_t runs_a_task;
 } staging;
 
-static void stage_runs(void *context, int64_t task, int member) {
-    (void)member;
+static void stage_runs(void *context, int64_t task, UNUSED int member) {
     const staging *s = context;
     const piece *p = s->piece;
     const device_matrix *host = &s->copy->host;

@@ -87,8 +87,7 @@ TCHOL_API void FORTRAN(potri)(const char *uplo, const void *order, scalar *l, co
 }
 
 TCHOL_API void FORTRAN(pstrf)(const char *uplo, const void *order, scalar *a, const void *leading, void *piv,
-                              void *rank, const real *tol, real *work, void *info) {
-    (void)work;
+                              void *rank, const real *tol, UNUSED real *work, void *info) {
     const int w = WIDTH;
     const int64_t n = get_integer(order, w), lda = get_integer(leading, w);
     const real tolerance = isnan(*tol) ? 0 : *tol; /* LAPACK accepts NaN, and then stops at no tolerance */
@@ -98,7 +97,7 @@ TCHOL_API void FORTRAN(pstrf)(const char *uplo, const void *order, scalar *a, co
         found = TYPED(unblocked_pstrf)(&matrix, piv, tolerance);
         result = found < n;
     }
-    for (int64_t i = n - 1; result >= 0 && w == 8 && i >= 0; i--) { /* widen in place, from the end */
+    for (int64_t i = result >= 0 && w == 8 ? n - 1 : -1; i >= 0; i--) { /* widen in place, from the end */
         int narrow;
         memcpy(&narrow, (int *)piv + i, sizeof narrow);
         memcpy((int64_t *)piv + i, &(int64_t){narrow}, sizeof(int64_t));
@@ -110,14 +109,12 @@ TCHOL_API void FORTRAN(pstrf)(const char *uplo, const void *order, scalar *a, co
 #if IS_DOUBLE
 #if IS_COMPLEX
 #define MIXED cposv
-#define WORK_ARRAYS void *work, void *swork, void *rwork
+#define WORK_ARRAYS UNUSED void *work, UNUSED void *swork, UNUSED void *rwork
 #else
 #define MIXED sposv
-#define WORK_ARRAYS void *work, void *swork
+#define WORK_ARRAYS UNUSED void *work, UNUSED void *swork
 #endif
 
-#pragma GCC diagnostic ignored "-Wunused-parameter"
-// NOLINTNEXTLINE(misc-unused-parameters): tchol has its own workspace
 TCHOL_API void FORTRAN(MIXED)(const char *uplo, const void *order, const void *nrhs, scalar *a, const void *leading_a,
                               const scalar *b, const void *leading_b, scalar *x, const void *leading_x, WORK_ARRAYS,
                               void *iter, void *info) {

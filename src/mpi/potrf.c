@@ -9,7 +9,8 @@ typedef struct {
     network *net;
     const kernels *set;
     panel panel;
-    char *messages; /* one for each row of tiles, then for each column */
+    char *messages;     /* one for each row of tiles, then for each column */
+    char *wide_message; /* but that of the next panel's columns, which may be more than a tile */
     int64_t message_bytes;
     bool *empty;    /* of each message */
     int64_t *edges; /* for each run of the local matrix: its first row, or the end of its columns, that is lower */
@@ -34,12 +35,11 @@ static range rows_of_message(const trailing *t, int64_t index) {
 }
 
 static message message_of(const trailing *t, int64_t index) {
-    return (message){(real *)(t->messages + index * t->message_bytes), length(rows_of_message(t, index)), t->depth,
-                     FULL};
+    char *memory = index == t->rows.count ? t->wide_message : t->messages + index * t->message_bytes;
+    return (message){(real *)memory, length(rows_of_message(t, index)), t->depth, FULL};
 }
 
-static void pack_message(void *context, int64_t index, int member) {
-    (void)member;
+static void pack_message(void *context, int64_t index, UNUSED int member) {
     const trailing *t = context;
     const message out = message_of(t, index);
     const view part = subview(index < t->rows.count ? &t->panel.row : &t->panel.column, rows_of_message(t, index).first,
@@ -58,7 +58,7 @@ static void update_tile(const trailing *t, int64_t i, int64_t j) {
     if (any) t->set->gemm_lower(&tile, &row, &column, &steps);
 }
 
-static void update_ahead(void *context, int64_t i, int member) { (void)member, update_tile(context, i, 0); }
+static void update_ahead(void *context, int64_t i, UNUSED int member) { update_tile(context, i, 0); }
 
 /* The caller's thread also keeps the panel's messages moving. */
 static void update_rest(void *context, int member) {
@@ -101,7 +101,8 @@ static void lay_out(trailing *t, arena *memory) {
     const view all = local_part(&net->a, (range){0, net->n}, (range){0, net->n});
     lay_out_network(t->net, memory);
     lay_out_panel(&t->panel, memory);
-    t->message_bytes = t->set->packed_bytes(max(min(t->set->max_tile, net->n), net->width), net->width);
+    t->message_bytes = t->set->packed_bytes(min(t->set->max_tile, net->n), net->width);
+    t->wide_message = take(memory, t->set->packed_bytes(min(net->width, net->n - net->width), net->width), 1);
     const int64_t most = net->width == net->n ? 0 : (all.rows + all.cols) / t->set->max_tile + 6;
     t->messages = take(memory, most, (size_t)t->message_bytes);
     t->empty = take(memory, most, sizeof(bool));

@@ -61,7 +61,7 @@ INLINE lanes lanes_of_bits(unsigned bits) { return bits; }
 INLINE lanes lanes_and(lanes a, lanes b) { return a & b; }
 
 /* These CPUs have no masked moves. Out of line, since they serve only the edges. */
-static NOINLINE __attribute__((unused)) void copy_lanes(real *to, const real *from, lanes m) {
+static NOINLINE UNUSED void copy_lanes(real *to, const real *from, lanes m) {
     UNROLLED_FOR (int i = 0; i < LANES; i++)
         if (m >> i & 1) to[i] = from[i];
 }

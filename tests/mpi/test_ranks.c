@@ -163,7 +163,8 @@ START_TEST(traffic_follows_the_formula) {
                            (tchol_mpi_axis){16, 0, 0});
     tchol_set_tile(nt);
     tchol_release();
-    watched.bytes = watched.messages = allocated_bytes = 0;
+    watched.bytes = watched.messages = 0;
+    allocated_bytes = 0;
     assert_everywhere(factor(&s, &a) == 0);
     assert_everywhere(allocated_bytes < (int64_t)sizeof(double) * 4 * nt * (n / side + 3 * nt) + (4 << 20));
     double counted[2] = {(double)watched.bytes, (double)watched.messages}, most[2];

@@ -3,7 +3,6 @@
 #include "matrix.h"
 
 #include <dlfcn.h>
-#include <pthread.h>
 
 enum { SCHEDULES = TCHOL_SCHEDULE_GPU + 1 };
 
@@ -121,15 +120,7 @@ static void *factor_on_device(void *unused) {
 
 START_TEST(several_callers) {
     use_test_device();
-    pthread_t callers[5];
-    for (int i = 0; i < COUNT(callers); i++) pthread_create(&callers[i], NULL, factor_on_device, NULL);
-    int wrong = 0;
-    for (int i = 0; i < COUNT(callers); i++) {
-        void *problem;
-        pthread_join(callers[i], &problem);
-        wrong += problem != NULL;
-    }
-    ck_assert_int_eq(wrong, 0);
+    ck_assert_int_eq(failures_on_threads(5, factor_on_device, NULL), 0);
 }
 END_TEST
 

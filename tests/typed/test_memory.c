@@ -22,15 +22,34 @@ static void assert_all_ones(const matrix *a) {
     ck_assert(is_all(a, a->rows, 1));
 }
 
+/* The other routines on a matrix in the same place. */
+static void assert_family_works(const matrix *a, const matrix *b) {
+    const int64_t n = a->rows;
+    assert_all_ones(a);
+    for (int64_t cell = 0; cell < n * b->cols; cell++) set(b, cell % n, cell / n, 1);
+    ck_assert_int_eq(PUBLIC(correlate)(a->layout, a->uplo, n, b->cols, a->data, a->ld, b->data, b->ld), 0);
+    ck_assert_int_eq(PUBLIC(potrs)(a->layout, a->uplo, n, b->cols, a->data, a->ld, b->data, b->ld), 0);
+    ck_assert(get(b, n - 1, b->cols - 1) == 1 && (n == 1 || get(b, 0, 0) == 0));
+    ck_assert_int_eq(PUBLIC(update)(a->layout, a->uplo, n, b->cols, a->data, a->ld, b->data, b->ld), 0);
+    ck_assert_int_eq(PUBLIC(potri)(a->layout, a->uplo, n, a->data, a->ld), 0);
+    ck_assert_double_eq_tol(creal(get(a, n - 1, n - 1)), 1 / (1.0 + (double)b->cols), 99 * EPSILON);
+    int pivots[64], rank;
+    fill_min(a, 1);
+    ck_assert(PUBLIC(pstrf)(a->layout, a->uplo, n, a->data, a->ld, pivots, &rank, -1) == 0 && pivots[0] == n);
+}
+
 START_TEST(offsets_past_32_bits) {
     const int64_t lds[] = {(INT64_C(1) << 30) + 8, (INT64_C(1) << 32) + 8};
     for (int trial = 0; trial < 4 * FORMS; trial++) {
         const int64_t n = trial & 4 ? 3 : 20, ld = lds[trial / 8];
         const size_t bytes = n * ld * sizeof(scalar);
         const matrix a = {forms[trial % FORMS].layout, forms[trial % FORMS].uplo, n, n, ld, (scalar *)reserve(bytes)};
-        for (int64_t j = 0; j < n; j++) allow(a.data + j * ld, n * sizeof(scalar), PROT_READ | PROT_WRITE);
+        for (int64_t j = 0; j < n; j++) allow(a.data + j * ld, 2 * n * sizeof(scalar), PROT_READ | PROT_WRITE);
         tchol_set_tile(trial % 3 ? 0 : 2);
-        assert_all_ones(&a);
+        assert_family_works(&a, &(matrix){a.layout, 0, n, trial % 3 ? n : 2, ld, a.data + n});
+        int info[20];
+        for (int64_t j = 0; j < n; j++) a.data[j * ld] = 4;
+        ck_assert(PUBLIC(potrf_batch)(a.layout, a.uplo, 1, a.data, 1, ld, n, info) == 0 && a.data[(n - 1) * ld] == 2);
         munmap(a.data, bytes);
     }
 }
@@ -42,9 +61,13 @@ START_TEST(between_guard_pages) {
     allow(region + page, room, PROT_READ | PROT_WRITE);
     for (int n = 1; n <= 41; n++)
         for (int trial = 0; trial < 2 * FORMS; trial++) {
-            char *at = region + page + (trial < FORMS ? 0 : room - sizeof(scalar) * n * n);
+            const form f = forms[trial % FORMS];
+            const int k = 1 + n % 3 * 5;
+            scalar *start = (scalar *)(region + page), *end = (scalar *)(region + page + room);
             tchol_set_tile(n % 2 ? 0 : 11);
-            assert_all_ones(&(matrix){forms[trial % FORMS].layout, forms[trial % FORMS].uplo, n, n, n, (scalar *)at});
+            assert_family_works(
+                &(matrix){f.layout, f.uplo, n, n, n, trial < FORMS ? start : end - n * n},
+                &(matrix){f.layout, 0, n, k, f.layout == TCHOL_ROW_MAJOR ? k : n, trial < FORMS ? end - n * k : start});
         }
     munmap(region, room + 2 * page);
 }

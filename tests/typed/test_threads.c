@@ -2,7 +2,6 @@
 #include "matrix.h"
 
 #include <fenv.h>
-#include <pthread.h>
 
 static void assert_same_on_any_team(const matrix *a, int info) {
     static const int teams[] = {1, 2, 3, 8};
@@ -31,6 +30,26 @@ START_TEST(bits_do_not_depend_on_threads) {
         if (f) assert_same_on_any_team(&a, 401);
         free(a.data);
     }
+}
+END_TEST
+
+START_TEST(nor_do_those_of_the_other_routines) {
+    enum { N = 610 };
+    const matrix a = random_definite(forms[1], N, 0), x = random_columns(a.layout, N, 6, 0);
+    matrix results[2][2];
+    for (int t = 0; t < 2; t++) {
+        const matrix l = results[t][0] = copy_of(&a), pivoted = results[t][1] = copy_of(&a);
+        int pivots[N], rank;
+        tchol_set_num_threads(t ? 3 : 1);
+        ck_assert_int_eq(PUBLIC(pstrf)(a.layout, a.uplo, N, pivoted.data, N, pivots, &rank, -1), 0);
+        ck_assert_int_eq(PUBLIC(append)(a.layout, a.uplo, 0, N, l.data, N), 0);
+        ck_assert_int_eq(PUBLIC(update)(a.layout, a.uplo, N, 6, l.data, N, x.data, N), 0);
+        ck_assert_int_eq(PUBLIC(downdate)(a.layout, a.uplo, N, 1, l.data, N, x.data, N), 0);
+        ck_assert_int_eq(PUBLIC(potri)(a.layout, a.uplo, N, l.data, N), 0);
+    }
+    ck_assert(same_bits(&results[0][0], &results[1][0]) && same_bits(&results[0][1], &results[1][1]));
+    for (int i = 0; i < 4; i++) free(results[i / 2][i % 2].data);
+    free(a.data), free(x.data);
 }
 END_TEST
 
@@ -80,19 +99,12 @@ static void *caller(void *kernels) {
 }
 
 START_TEST(many_callers) {
-    pthread_t callers[8];
     tchol_kernels kernels = tchol_get_kernels();
-    for (int i = 0; i < COUNT(callers); i++) pthread_create(&callers[i], NULL, caller, &kernels);
-    _Atomic int wrong = 0;
+    _Atomic int wrong = failures_on_threads(8, caller, &kernels);
 #pragma omp parallel num_threads(3)
     {
         wrong += caller(&kernels) != NULL;
         tchol_reset_options();
-    }
-    for (int i = 0; i < COUNT(callers); i++) {
-        void *problem;
-        pthread_join(callers[i], &problem);
-        wrong += problem != NULL;
     }
     ck_assert_int_eq(wrong, 0);
 }
@@ -114,6 +126,7 @@ END_TEST
 
 REGISTER {
     add_test(SUITE("threads"), bits_do_not_depend_on_threads, "slow", true);
+    add_test(SUITE("threads"), nor_do_those_of_the_other_routines, "slow", true);
     add_test(SUITE("threads"), workers_round_as_the_caller_does, "slow threads", true);
     add_test(SUITE("threads"), no_spurious_exceptions, "", true);
     add_test(SUITE("threads"), many_callers, "slow threads", true);

@@ -6,7 +6,7 @@ enum {
     MOST_ENTRIES = BATCH_ORDER * (BATCH_ORDER + 1) / 2,
     UNROLLED_ORDER = REGISTERS >= 16 ? 8 / PARTS : 2, /* up to this, a matrix lives in registers */
     ROWS = REGISTERS >= 16 ? 4 : 2,                   /* above it, this many rows are summed side by side */
-    UNUSED = MOST_ENTRIES,                            /* the slot for what lies between the entries */
+    SPARE = MOST_ENTRIES,                             /* the slot for what lies between the entries */
 };
 
 /* COLS scalars of a matrix's memory, and the slots of those that count. */
@@ -37,7 +37,7 @@ static void plan_layout(layout *out, const view *a, bool triangle, int64_t strid
             const int64_t offset = run * a->ld + at, i = a->transposed ? run : at, j = a->transposed ? at : run;
             if (c < out->chunks || offset >= c->offset + COLS) {
                 (++c)->offset = min(offset, last_start);
-                for (int q = 0; q < COLS; q++) c->slot[q] = UNUSED * SVEC_REALS;
+                for (int q = 0; q < COLS; q++) c->slot[q] = SPARE * SVEC_REALS;
                 bits = 0;
             }
             c->slot[offset - c->offset] = (int32_t)(triangle ? slot_of(i, j) : (i + j * a->rows) * SVEC_REALS);

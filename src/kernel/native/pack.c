@@ -36,7 +36,9 @@ static void pack_shape(const view *tile, const padded *a, shape part) {
         pack_band(a, true, conjugation(tile->conjugated), lowest, highest);
     else
         pack_band(a, false, conjugation(tile->conjugated), lowest, highest);
-    for (int64_t j = a->left; IS_COMPLEX && part != FULL && j < a->cols; j++) packed_at(a, j, j)[IM * LANES] = 0;
+#if IS_COMPLEX
+    for (int64_t j = a->left; part != FULL && j < a->cols; j++) packed_at(a, j, j)[IM * LANES] = 0;
+#endif
 }
 
 void NATIVE(_pack)(const view *tile, const message *out) {
