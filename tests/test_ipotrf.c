@@ -24,7 +24,7 @@ static void assert_definition(int n, int bits, const int32_t *a, int32_t *l, int
     ck_assert(right);
     bool fails = !info;
     for (int i = info - 1, j = 0; !fails && j <= i; j++) {
-        const __int128 x = j < i ? rest(n, bits, a, l, i, j) / l[j * n + j] : rest(n, bits, a, l, i, i);
+        const __int128 x = rest(n, bits, a, l, i, j) / (j < i ? max(l[j * n + j], 1) : 1);
         fails = j < i ? x > INT32_MAX || x < -INT32_MAX : x <= 0;
         l[i * n + j] = (int32_t)x;
     }
