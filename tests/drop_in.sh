@@ -52,9 +52,12 @@ lapack_tests() {
 echo "LAPACK's tests, at their usual sizes:"
 lapack_tests '0 1 2 3 5 10 50'
 echo "larger, in tiles of 7:"
-(export TCHOL_TILE=7 && lapack_tests '17 67 132')
+export TCHOL_TILE=7
+lapack_tests '17 67 132'
 echo "on the openblas kernels, in tiles of 20:"
-(export TCHOL_KERNELS=openblas TCHOL_TILE=20 && lapack_tests '1 9 70')
+export TCHOL_KERNELS=openblas TCHOL_TILE=20
+lapack_tests '1 9 70'
+unset TCHOL_KERNELS TCHOL_TILE
 
 # Debian's 64-bit LAPACK has the plain names. The high halves of these integers start as garbage.
 cat >wide.c <<'END'

@@ -6,15 +6,28 @@
 #include <stdint.h>
 #include <time.h>
 
-#define INLINE static inline __attribute__((always_inline))
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define SANITIZED
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define SANITIZED
+#endif
+#endif
+
 #define NOINLINE __attribute__((noinline))
 #define UNUSED __attribute__((unused))
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
-/* Arrays of vectors stay in registers only if every loop over them is unrolled in full. */
-#ifdef __clang__
+/* Arrays of vectors stay in registers only if every function on them is inlined, and every loop over them
+ * unrolled in full. With a sanitizer's checks in each copy, that would take minutes a file to compile. */
+#if defined(SANITIZED)
+#define INLINE static inline UNUSED
+#define UNROLLED_FOR for
+#elif defined(__clang__)
+#define INLINE static inline __attribute__((always_inline))
 #define UNROLLED_FOR _Pragma("clang loop unroll(full)") for
 #else
+#define INLINE static inline __attribute__((always_inline))
 #define UNROLLED_FOR _Pragma("GCC unroll 32") for
 #endif
 

@@ -49,7 +49,7 @@ if [ "$flavour" = openmpi ]; then grids='4\n1 1 2 2\n1 3 1 2' ranks=4; else grid
 for p in s d c z; do
     for uplo in L U; do
         printf "'tchol'\n'MPI'\n'LLT.out'\n6\n'%s'\n3\n1 17 131\n3\n2 5 32\n1\n3\n1\n2\n%b\n3.0\nF\n" $uplo "$grids" >LLT.dat
-        launch $ranks env LD_PRELOAD="$build/libtchol_scalapack.so" TCHOL_VERBOSE=1 TCHOL_TILE=40 "$programs/x${p}llt"
+        launch "$ranks" env LD_PRELOAD="$build/libtchol_scalapack.so" TCHOL_VERBOSE=1 TCHOL_TILE=40 "$programs/x${p}llt"
         grep -q "^tchol: mpi_${p}potrf n=131" out || fail "x${p}llt did not call tchol"
         grep -Eq '^ +(27|36) tests completed and passed' out || fail "x${p}llt, $uplo"
         echo "x${p}llt, $uplo: $(grep 'tests completed and passed' out)"
