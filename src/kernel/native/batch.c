@@ -29,14 +29,16 @@ INLINE int64_t slot_of(int64_t i, int64_t j) { return (i * (i + 1) / 2 + j) * SV
 static void plan_layout(layout *out, const view *a, bool triangle, int64_t stride) {
     const int64_t runs = a->transposed ? a->rows : a->cols, length = a->transposed ? a->cols : a->rows;
     const int64_t last_start = max((runs - 1) * a->ld + length - COLS, 0);
-    chunk *c = out->chunks - 1;
+    chunk *c = NULL;
+    out->count = 0;
     unsigned bits = 0;
     for (int64_t run = 0; run < runs; run++)
         for (int64_t at = triangle && !a->transposed ? run : 0; at < (triangle && a->transposed ? run + 1 : length);
              at++) {
             const int64_t offset = run * a->ld + at, i = a->transposed ? run : at, j = a->transposed ? at : run;
-            if (c < out->chunks || offset >= c->offset + COLS) {
-                (++c)->offset = min(offset, last_start);
+            if (!c || offset >= c->offset + COLS) {
+                c = &out->chunks[out->count++];
+                c->offset = min(offset, last_start);
                 for (int q = 0; q < COLS; q++) c->slot[q] = SPARE * SVEC_REALS;
                 bits = 0;
             }
@@ -44,7 +46,6 @@ static void plan_layout(layout *out, const view *a, bool triangle, int64_t strid
             bits |= (IS_COMPLEX ? 3U : 1U) << PARTS * (offset - c->offset);
             for (int g = 0; g < LANES / GROUP; g++) c->mask[g] = lanes_of_bits(bits << g * GROUP);
         }
-    out->count = (int)(c + 1 - out->chunks);
     out->stride = stride;
 }
 
