@@ -1,0 +1,57 @@
+#!/bin/sh
+# Measures the figures of docs/performance.md, in about ten minutes.   bench/figures.sh PEERS-FOLDER [PART]...
+# The folder has openblas/, mkl/ and blasfeo/, as that page says. It needs libeigen3-dev and libqrupdate-dev too.
+set -eu
+peers=$(realpath "$1")
+shift
+cd "$(dirname "$0")/.."
+make -s bench build/peer-eigen.so >/dev/null
+
+tchol=$PWD/build/libtchol.so mkl=$peers/mkl/lib/libmkl_rt.so blasfeo=$peers/blasfeo/lib/libblasfeo.so
+run() { build/tchol-bench --time 0.015 "$@" 2>/dev/null | sed -n '/^routine/,$p'; }
+beside_all() {
+    run --peer OpenBLAS-0.3.21=libopenblas.so.0 --peer "OpenBLAS-0.3.34=$peers/openblas/lib/libopenblas.so" \
+        --peer "MKL=$mkl" --peer "BLASFEO=$blasfeo" "$@"
+}
+
+potrf() {
+    beside_all -t 1,2 -n 8,9,13,16,23,32,48,64,100,128,181,256,300,512,750,1000,2000,4000 --csv docs/results/potrf.csv
+    beside_all -f U -n 8,13,16,32,64,128,256,300,512,1000,2000
+    beside_all -p s,c,z -n 64,300,1000,2000
+}
+
+sets() {
+    run --library "avx2=$tchol,TCHOL_KERNELS=avx2" --peer "BLASFEO=$blasfeo" \
+        --peer Haswell=libopenblas.so.0,OPENBLAS_CORETYPE=Haswell -n 16,64,128,256,512,1000,2000
+    run --library "openblas=$tchol,TCHOL_KERNELS=openblas" -t 1,2 -n 1000,2000,4000
+}
+
+fast() {
+    beside_all --library "fast=$tchol,TCHOL_MATH=fast" -t 1,2 -n 512,1000,2000,4000
+    run --library "fast=$tchol,TCHOL_MATH=fast" --peer "classic=$tchol" -p s,c,z -n 2000
+    run --pattern band -n 4000
+    run --pattern decay -n 1200,4000
+}
+
+solvers() {
+    beside_all -r potrs,potri,pstrf -n 16,64,256,1000
+    beside_all -r potrs -k n -n 16,64,256,1000
+    beside_all -r mixed -t 2 -n 1000,4000
+    run --library "names=$PWD/build/libtchol_lapack.so" --peer "C=$tchol" -r potrf,potrs -n 4
+}
+
+changes() {
+    for rank in 1 32; do
+        run --peer "Eigen=$PWD/build/peer-eigen.so" --peer qrupdate=libqrupdate.so.1 -r update,downdate -f L,U -k $rank -n 16,64,256,1000
+    done
+    run --peer none -r append,whiten,potrf_copy,potrf -n 2000
+    run --peer "compact=$mkl,MKL_COMPACT=1" --peer "MKL=$mkl" --peer "BLASFEO=$blasfeo" -r potrf_batch -k 1000 -n 3,4,6,8,12,16,32
+}
+
+sweep() { beside_all --sweep 300 -n 8000 --rounds 2 --time 0.004 | sed -n '/with a peer/,$p'; }
+
+[ $# -gt 0 ] || set -- potrf sets fast solvers changes sweep
+for part in "$@"; do
+    echo "== $part"
+    "$part"
+done
