@@ -73,7 +73,8 @@ int64_t timeline_close(timeline *t) {
     if (!t) return 0;
     for (device_stream stream = 0; stream < STREAMS; stream++) ASK(t->session, synchronize, stream);
     int64_t closed = nanoseconds(), busy_until = t->opened, idle = 0;
-    for (span *s = t->spans; s < t->spans + t->count; s++) {
+    for (int64_t i = 0; i < t->count; i++) {
+        span *s = &t->spans[i];
         s->begin = time_of(t, s->marks[0]);
         s->end = time_of(t, s->marks[1]);
         trace_span(t->log, tracks[s->stream], s->name, s->step, s->begin, s->end);
