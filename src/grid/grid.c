@@ -18,6 +18,7 @@ typedef struct {
     alignas(CACHE_LINE) _Atomic int64_t cursor; /* step << 32 | place in the step */
     _Atomic int64_t row_sent;                   /* steps whose message has gone along row i */
     _Atomic int64_t column_sent;                /* steps whose message has gone down column i */
+    _Atomic int last_member;                    /* from 1: whose cache holds its tiles */
     _Atomic int threads;                        /* working on this row */
 } pe_row;
 
@@ -85,15 +86,17 @@ static bool claim_in_same_row(grid *g, pe_task *t) {
     return (k == t->k || k == t->i) && claim(g, t->i, cursor, t);
 }
 
-/* A ready task: in a row that has no thread if there is one, then of the oldest step, then topmost. */
-static bool claim_anywhere(grid *g, pe_task *t) {
+/* A ready task: in a row that has no thread if there is one, then in one that no other member's cache holds,
+ * then of the oldest step, then topmost. */
+static bool claim_anywhere(grid *g, int member, pe_task *t) {
     int64_t best_row = -1, best_cursor = 0, best_rank = INT64_MAX;
     const int64_t oldest = g->retired;
     for (int64_t i = oldest; i < g->count && best_rank > oldest; i++) {
-        const int64_t cursor = g->rows[i].cursor;
+        const pe_row *row = &g->rows[i];
+        const int64_t cursor = row->cursor, last = row->last_member;
         const pe_task candidate = task_at(i, cursor);
-        const int64_t rank =
-            candidate.operation == PE_POTRF ? 0 : candidate.k + (int64_t)g->rows[i].threads * LOOKAHEAD;
+        const int64_t others = 2L * row->threads + (last != 0 && last != member);
+        const int64_t rank = candidate.operation == PE_POTRF ? 0 : candidate.k + others * LOOKAHEAD;
         if (rank < best_rank && is_ready(g, &candidate)) best_row = i, best_cursor = cursor, best_rank = rank;
     }
     return best_row >= 0 && claim(g, best_row, best_cursor, t);
@@ -138,12 +141,12 @@ static void serve(void *context, int id) {
     trace_log *log = trace_open(g->trace, id);
     for (int turns = 0; g->retired < g->steps;) {
         pe_task t;
-        if (!claim_anywhere(g, &t)) {
+        if (!claim_anywhere(g, id + 1, &t)) {
             team_wait(&turns);
             continue;
         }
         pe_row *row = &g->rows[t.i];
-        row->threads++;
+        if (row->threads++ == 0) atomic_store_explicit(&row->last_member, id + 1, memory_order_relaxed);
         do run_task(g, &t, log);
         while (claim_in_same_row(g, &t));
         row->threads--;

@@ -101,7 +101,7 @@ void NATIVE(_trsm)(const view *tile, const message *divisor, const message *out)
         for (int64_t i = 0; i < a.rows;) {
             const int rows = (int)min(STRIPS * LANES, a.rows - i);
             if (cold && transposed) prefetch_runs(data_at(&a, true, i, j), a.ld, rows, COLS);
-            if (cold && !transposed) prefetch_runs(data_at(&a, false, i, j), a.ld, COLS, STRIPS * LANES);
+            if (cold && !transposed) prefetch_runs(data_at(&a, false, i, j), a.ld, COLS, rows);
             i += LANES * solvers[i < a.top || j < a.left][upper][transposed](&a, &t, i, j);
         }
     }
