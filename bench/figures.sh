@@ -48,7 +48,10 @@ changes() {
     run --peer "compact=$mkl,MKL_COMPACT=1" --peer "MKL=$mkl" --peer "BLASFEO=$blasfeo" -r potrf_batch -k 1000 -n 3,4,6,8,12,16,32
 }
 
-sweep() { beside_all --sweep 300 -n 8000 --rounds 2 --time 0.004 | sed -n '/with a peer/,$p'; }
+sweep() {
+    beside_all --sweep 400 -n 1500 --rounds 2 --time 0.004 | sed -n '/with a peer/,$p'
+    beside_all --sweep 40 -n 8000 --seed 2 --rounds 1 --time 0.004 | sed -n '/with a peer/,$p'
+}
 
 [ $# -gt 0 ] || set -- potrf sets fast solvers changes sweep
 for part in "$@"; do

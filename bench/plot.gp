@@ -19,10 +19,10 @@ set logscale x 2
 set xlabel "n"
 set ylabel "GFLOP/s"
 set yrange [0:*]
-set key top left reverse Left
 set grid linecolor "#dddddd" linetype 1
 colours = "#d55e00 #0072b2 #56b4e9 #009e73 #cc79a7 #e69f00 #000000"
 do for [team in teams] {
+    if (team eq word(teams, words(teams))) { set key top left reverse Left } else { unset key }
     set title team.(team eq "1" ? " thread" : " threads")
     plot for [i = 1:words(libraries)] csv \
         using (problem(0) eq first && strcol("threads") eq team && strcol("library") eq word(libraries, i) ? column("n") : NaN):"gflops" \
