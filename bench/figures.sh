@@ -1,5 +1,5 @@
 #!/bin/sh
-# Measures the figures of docs/performance.md, in about ten minutes.   bench/figures.sh PEERS-FOLDER [PART]...
+# Measures the figures of docs/performance.md, in a few minutes.   bench/figures.sh PEERS-FOLDER [PART]...
 # The folder has openblas/, mkl/ and blasfeo/, as that page says. It needs libeigen3-dev and libqrupdate-dev too.
 set -eu
 peers=$(realpath "$1")
