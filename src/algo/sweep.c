@@ -135,10 +135,17 @@ static void solve_task(void *context, int64_t index, int member) {
         for (int64_t step = 0; step < s->steps; step++) solve_step(s, index, s->first_step + step, member);
 }
 
+/* A vector's solve is one chain of dependent steps, so in a small solve the lanes win sooner. In a tiny product,
+ * packing is most of the work, and they win later. */
+static int64_t few_small_vectors(const kernels *set, int64_t n, bool solves) {
+    if (n <= 4) return solves ? set->few_vectors : 3 * set->few_vectors;
+    return solves && n <= SMALL ? min(set->few_vectors, 3) : set->few_vectors;
+}
+
 /* A small job is one call of a kernel for each vector, or one for all: planning it would take longer. */
-static const kernels *plan_small(call *c, const view *l, const view *b, bool *by_vectors) {
+static const kernels *plan_small(call *c, const view *l, const view *b, bool solves, bool *by_vectors) {
     const kernels *set = plan_kernels(c, max(l->ld, b->ld));
-    *by_vectors = b->cols <= set->few_vectors && has_contiguous_columns(b);
+    *by_vectors = b->cols <= few_small_vectors(set, l->rows, solves) && has_contiguous_columns(b);
     c->tile = l->rows;
     return !c->options->tile && (*by_vectors ? l->rows <= ONE_RUN : max(l->rows, b->cols) <= SMALL && b->cols > 1)
                ? set
@@ -161,7 +168,7 @@ static void run_small(call *c, const kernels *set, const view *t, shape part, co
 int TYPED(solve)(call *c, const view *l, const view *b, sweeps which) {
     if (l->rows == 0 || b->cols == 0) return 0;
     bool by_vectors;
-    const kernels *small = plan_small(c, l, b, &by_vectors);
+    const kernels *small = plan_small(c, l, b, true, &by_vectors);
     for (sweeps way = FORWARD; small && way <= BACKWARD; way++) {
         const view upper = adjoint(l), *t = way == FORWARD ? l : &upper;
         if (which & way && !by_vectors) run_small(c, small, t, way == FORWARD ? LOWER : UPPER, b, true);
@@ -192,7 +199,7 @@ static void correlate_task(void *context, int64_t index, int member) {
 int TYPED(correlate)(call *c, const view *l, const view *b) {
     if (l->rows == 0 || b->cols == 0) return 0;
     bool by_vectors;
-    const kernels *small = plan_small(c, l, b, &by_vectors);
+    const kernels *small = plan_small(c, l, b, false, &by_vectors);
     if (small && !by_vectors) run_small(c, small, l, LOWER, b, false);
     for (int64_t j = 0; small && by_vectors && j < b->cols; j++) small->trmv(l, entry(b, 0, j));
     if (small) return 0;
@@ -234,7 +241,7 @@ int TYPED(subtract_product)(call *c, const view *a, const view *x, const view *r
 
 int TYPED(posv)(call *c, const view *a, const view *b) {
     bool by_vectors;
-    if (!plan_small(c, a, b, &by_vectors) && !TYPED(reserve_sweep)(c, a, b)) return TCHOL_ERR_MEMORY;
+    if (!plan_small(c, a, b, true, &by_vectors) && !TYPED(reserve_sweep)(c, a, b)) return TCHOL_ERR_MEMORY;
     const int result = TYPED(potrf)(c, a);
     return result ? result : TYPED(solve)(c, a, b, BOTH_WAYS);
 }

@@ -27,11 +27,14 @@ static void check_all(form f, int n, int k, int pad) {
 }
 
 START_TEST(small_systems) {
-    static const int columns[] = {0, 2, 5, 8, 9, 17, 33, 50};
+    static const int columns[] = {0, 2, 3, 4, 5, 6, 8, 9, 12, 17, 33, 50};
     for (int n = 0; n <= 50; n++)
         for (int f = 0; f < FORMS; f++) {
             check_all(forms[f], n, 1, n % 2);
             check_all(forms[f], n, columns[(n + f) % COUNT(columns)], n % 3);
+            /* Tiny orders have their own limit between vectors and lanes. */
+            for (int n = 1; n <= 6; n++)
+                for (int k = 1; k <= 17; k++) check_all(forms[(n + k) % COUNT(forms)], n, k, k % 2);
         }
 }
 END_TEST
