@@ -190,7 +190,7 @@ static int refine(call *c, refinement *m, const view *b) {
 int TYPED(mixed_posv)(call *c, const view *a, const view *b, const view *x, int *iterations) {
     const int64_t n = a->rows, k = b->cols;
     if (n == 0) return *iterations = 0;
-    refinement m = {.a = *a, .ld = (array_bytes(n, sizeof(scalar) / 2) | CACHE_LINE) / (int64_t)(sizeof(scalar) / 2)};
+    refinement m = {.a = *a, .ld = staggered_ld(n, sizeof(scalar) / 2)};
     const int64_t matrix_bytes = array_bytes(n * m.ld, sizeof(scalar) / 2),
                   column_bytes = array_bytes(n * k, sizeof(scalar));
     char *memory = workspace_take_block(matrix_bytes + 3 * column_bytes + array_bytes(5 * n + k, sizeof(double)));

@@ -19,11 +19,7 @@ typedef struct {
 } pivoting;
 
 static void swap_runs(scalar *x, int64_t x_step, scalar *y, int64_t y_step, int64_t count, bool conjugate) {
-    for (int64_t i = 0; i < count; i++, x += x_step, y += y_step) {
-        const scalar kept = *x;
-        *x = conj_if(conjugate, *y);
-        *y = conj_if(conjugate, kept);
-    }
+    for (int64_t i = 0; i < count; i++, x += x_step, y += y_step) swap_scalars(x, y, conjugate);
 }
 
 static void swap_reals(real *x, int64_t i, int64_t j) {
@@ -100,8 +96,7 @@ int TYPED(pstrf)(call *c, const view *a, int *pivots, int *rank, real tolerance)
     pivoting f = {.set = plan_kernels(c, a->ld), .a = as_stored(a), .pivots = pivots};
     /* A wide panel makes the updates fast and its own columns slow. */
     const int64_t width = c->tile = min(n, c->options->tile ? c->options->tile : n <= 64 ? 64 : n < 2000 ? 48 : 96);
-    const int64_t rows = round_up(n, PANEL_ROWS),
-                  ld = (array_bytes(rows, sizeof(scalar)) | CACHE_LINE) / (int64_t)sizeof(scalar);
+    const int64_t rows = round_up(n, PANEL_ROWS), ld = staggered_ld(rows, sizeof(scalar));
     const int64_t panel_bytes = array_bytes(ld * width, sizeof(scalar)),
                   own_bytes = panel_bytes + array_bytes(4 * rows, sizeof(real));
     char *memory = workspace_get(&c->workspace,

@@ -31,12 +31,6 @@ int TYPED(unblocked_potrf)(const view *a) {
     return 0;
 }
 
-static void swap(scalar *x, scalar *y, bool conjugate) {
-    const scalar kept = *x;
-    *x = conj_if(conjugate, *y);
-    *y = conj_if(conjugate, kept);
-}
-
 int TYPED(unblocked_pstrf)(const view *a, int *pivots, real tolerance) {
     const int n = (int)a->rows;
     for (int i = 0; i < n; i++) pivots[i] = i + 1;
@@ -53,9 +47,9 @@ int TYPED(unblocked_pstrf)(const view *a, int *pivots, real tolerance) {
             return k;
         }
         for (int i = 0; i < n && p != k; i++) {
-            if (i < k) swap(&A(k, i), &A(p, i), false);
-            if (i > k && i <= p) swap(&A(i, k), i < p ? &A(p, i) : &A(p, k), true);
-            if (i > p) swap(&A(i, k), &A(i, p), false);
+            if (i < k) swap_scalars(&A(k, i), &A(p, i), false);
+            if (i > k && i <= p) swap_scalars(&A(i, k), i < p ? &A(p, i) : &A(p, k), true);
+            if (i > p) swap_scalars(&A(i, k), &A(i, p), false);
         }
         const int kept = pivots[k];
         pivots[k] = pivots[p];

@@ -67,6 +67,12 @@ INLINE scalar conj_if(bool yes, scalar x) {
 #endif
 }
 
+INLINE void swap_scalars(scalar *x, scalar *y, bool conjugate) {
+    const scalar kept = *x;
+    *x = conj_if(conjugate, *y);
+    *y = conj_if(conjugate, kept);
+}
+
 INLINE REAL_BITS bits_of(real x) {
     const union {
         real value;

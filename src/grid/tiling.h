@@ -3,8 +3,6 @@
 
 #include "base/common.h"
 
-#include <math.h>
-
 typedef struct {
     int64_t n, size, count;
     int64_t shift; /* the first tile is this much short of Nt; the last takes what remains */
@@ -20,9 +18,3 @@ INLINE int64_t tile_start(const tiling *t, int64_t i) { return clamp(i * t->size
 INLINE int64_t tile_extent(const tiling *t, int64_t i) { return tile_start(t, i + 1) - tile_start(t, i); }
 
 INLINE int64_t triangle(int64_t side) { return side * (side + 1) / 2; }
-
-/* The tile (*i, *j) that is number `index` in a lower triangle, counted by rows. */
-INLINE void triangle_place(int64_t index, int64_t *i, int64_t *j) {
-    *i = (int64_t)((sqrt(8.0 * (double)index + 1) - 1) / 2);
-    *j = index - triangle(*i);
-}

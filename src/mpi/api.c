@@ -76,7 +76,7 @@ static int run_on_grid(network *net, MPI_Comm comm, const tchol_mpi_grid *grid, 
     distributed *a = &net->a;
     *a = distribute(operands, grid, at, upper);
     /* Communicators of our own keep our messages apart from the program's. */
-    MPI_Comm_split(comm, at.inside ? 0 : MPI_UNDEFINED, a->rows.mine * a->cols.count + a->cols.mine, &net->everyone);
+    MPI_Comm_split(comm, at.inside ? 0 : MPI_UNDEFINED, own_rank(a), &net->everyone);
     if (!at.inside) return 0;
     MPI_Comm_set_errhandler(net->everyone, MPI_ERRORS_ARE_FATAL); /* a lost message would leave the others waiting */
     int result;

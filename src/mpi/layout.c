@@ -24,10 +24,6 @@ void select_all(selection *s, int64_t first, int64_t count) {
     if (count > 0) add_run(s, first, count);
 }
 
-static int64_t left_in_block(const axis *a, int64_t i) {
-    return a->cyclic.block - (a->cyclic.offset + i) % a->cyclic.block;
-}
-
 void select_owned(selection *s, range global, const axis *a, int place, const axis *also, int also_place,
                   const axis *numbering) {
     s->count = 0;

@@ -31,6 +31,10 @@ INLINE int owner_of(const axis *a, int64_t i) {
     return (int)((a->cyclic.first + (a->cyclic.offset + i) / a->cyclic.block) % a->count);
 }
 
+INLINE int64_t left_in_block(const axis *a, int64_t i) {
+    return a->cyclic.block - (a->cyclic.offset + i) % a->cyclic.block;
+}
+
 /* Some runs of rows or columns, in MPI's terms. */
 typedef struct {
     int count, *starts, *lengths;

@@ -50,17 +50,17 @@ void exchange(const network *net, movement how, const view *spread, const view *
 }
 
 int diagonal_root(const network *net, range columns) {
-    return owner_of(&net->a.rows, columns.first) * net->a.cols.count + owner_of(&net->a.cols, columns.first);
+    return rank_at(&net->a, owner_of(&net->a.rows, columns.first), owner_of(&net->a.cols, columns.first));
 }
 
 void gather_diagonal(network *net, range columns, const view *tile) {
     const distributed *a = &net->a;
     const int root = diagonal_root(net, columns);
-    for (int p = 0; p < a->rows.count && root == a->rows.mine * a->cols.count + a->cols.mine; p++) {
+    for (int p = 0; p < a->rows.count && root == own_rank(a); p++) {
         select_owned(&net->picked[0], columns, &a->rows, p, NULL, 0, NULL);
         for (int q = 0; q < a->cols.count && net->picked[0].count; q++) {
             select_owned(&net->picked[1], columns, &a->cols, q, NULL, 0, NULL);
-            post(net, RECEIVE, tile, p * a->cols.count + q, net->everyone);
+            post(net, RECEIVE, tile, rank_at(a, p, q), net->everyone);
         }
     }
     const view own = local_part(a, columns, columns);

@@ -21,13 +21,17 @@ typedef struct {
 
 typedef struct {
     call *call;
-    MPI_Comm everyone; /* of the grid: (p, q) is p cols.count + q */
+    MPI_Comm everyone; /* of the grid */
     distributed a;
     int64_t n, width;    /* of a panel: Nt, whatever the blocks are */
     selection picked[2]; /* rows and columns, for the next message or copy */
     MPI_Request *requests;
     int pending;
 } network;
+
+/* The rank in `everyone` of place (p, q), and of this one. */
+INLINE int rank_at(const distributed *a, int p, int q) { return p * a->cols.count + q; }
+INLINE int own_rank(const distributed *a) { return rank_at(a, a->rows.mine, a->cols.mine); }
 
 INLINE view local_part(const distributed *a, range rows, range cols) {
     const range i = local_range(&a->rows, a->rows.mine, rows), j = local_range(&a->cols, a->cols.mine, cols);

@@ -62,8 +62,7 @@ static void gather(panel *p) {
 static void factor(panel *p) {
     network *net = p->net;
     const int root = diagonal_root(net, p->columns);
-    if (root == net->a.rows.mine * net->a.cols.count + net->a.cols.mine)
-        p->bad_pivot = TYPED(cpu_potrf)(net->call, &p->diagonal);
+    if (root == own_rank(&net->a)) p->bad_pivot = TYPED(cpu_potrf)(net->call, &p->diagonal);
     MPI_Ibcast(&p->bad_pivot, 1, MPI_INT64_T, root, net->everyone, &net->requests[net->pending++]);
     pick_all(net, &p->diagonal);
     post(net, BROADCAST, &p->diagonal, root, net->everyone);
@@ -106,7 +105,7 @@ static void share(panel *p) {
     for (int r = 0; r < from->count; r++)
         for (int64_t i = from->starts[r], end = i + from->lengths[r], run; i < end; i += run) {
             const int64_t global = global_index(rows, local_range(rows, rows->mine, p->below).first + i);
-            run = min(end - i, rows->cyclic.block - (rows->cyclic.offset + global) % rows->cyclic.block);
+            run = min(end - i, left_in_block(rows, global));
             const view source = subview(&p->row, i, 0, run, p->row.cols);
             const view target =
                 subview(&p->column, length(local_range(cols, cols->mine, (range){p->below.first, global})), 0, run,

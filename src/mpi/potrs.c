@@ -62,7 +62,7 @@ static void step(const solver *s, range panel, bool back) {
     move(s, DISTRIBUTE, panel, &s->b->rows, &s->b->cols, &share, &b);
     if (back) subtract_product(net->call, &own, &upper, &kept_below);
     move(s, ADD_TO_SPREAD, panel, back ? &a->cols : &a->rows, NULL, &share, back ? &own : &kept_here);
-    const bool is_root = root == a->rows.mine * a->cols.count + a->cols.mine;
+    const bool is_root = root == own_rank(a);
     MPI_Reduce(share.data, sum.data, (int)(sum.rows * sum.cols), MPI_SCALAR, MPI_SUM, root, net->everyone);
     have_arrived(net, true);
     if (is_root) TYPED(solve)(net->call, &tile, &sum, back ? BACKWARD : FORWARD);
