@@ -13,14 +13,15 @@
 
 #include <stdint.h>
 
-#define TCHOL_VERSION "0.1.0"
+#define TCHOL_VERSION "0.2.0"
 
 #define TCHOL_ROW_MAJOR 101
 #define TCHOL_COL_MAJOR 102
 
 #define TCHOL_ERR_MEMORY (-1010) /* no workspace; nothing was written */
 #define TCHOL_ERR_DEVICE (-1020) /* the GPU is missing or failed */
-#define TCHOL_ERR_LAPACK (-1030) /* pocon needs OpenBLAS, which cannot be loaded */
+#define TCHOL_ERR_LAPACK (-1030) /* never returned */
+#define TCHOL_ERR_MPI (-1040) /* an MPI call returned an error */
 
 #if defined(__GNUC__)
 #define TCHOL_API __attribute__((visibility("default")))
@@ -242,7 +243,7 @@ typedef enum {
 
 #define TCHOL_MAX_THREADS 4096
 
-TCHOL_API int tchol_set_num_threads(int threads);          /* TCHOL_NUM_THREADS: a ceiling; 0 is OpenMP's count */
+TCHOL_API int tchol_set_num_threads(int threads);          /* TCHOL_NUM_THREADS: a ceiling; 0 follows the program */
 TCHOL_API int tchol_set_tile(int64_t tile);                /* TCHOL_TILE: Nt; 0 chooses it from n */
 TCHOL_API int tchol_set_kernels(tchol_kernels kernels);    /* TCHOL_KERNELS: a set that this machine can run */
 TCHOL_API int tchol_set_math(tchol_math math);             /* TCHOL_MATH */
@@ -270,7 +271,7 @@ TCHOL_API const char *tchol_schedule_name(tchol_schedule schedule);
 /* Starts the GPU, and returns its name; or NULL if there is no usable one. */
 TCHOL_API const char *tchol_gpu_name(void);
 
-/* Frees what tchol keeps between calls: workspace, and the GPU's memory, streams and handles. */
+/* Frees what tchol keeps between calls: workspace, idle threads, and the GPU's memory, streams and handles. */
 TCHOL_API void tchol_release(void);
 
 #ifdef __cplusplus

@@ -13,7 +13,7 @@ $(BUILD)/obj/tests/%.o: LANGUAGE += -Itests $(TEST_CFLAGS)
 # --wrap lets a test count the library's allocations, or fail them.
 LINK_TESTS = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--wrap=aligned_alloc,--wrap=malloc $^ $(TEST_LIBS) $(LIBS) -o $@
 
-$(BUILD)/tchol-test: $(TEST_OBJECTS) $(LAPACK_OBJECTS) $(BUILD)/libtchol.a
+$(BUILD)/tchol-test: $(TEST_OBJECTS) $(LAPACK_OBJECTS) $(OBJECTS)
 	$(call step,LD) $(LINK_TESTS)
 
 # The examples are built as the docs say: standard C or C++, against the shared library.

@@ -24,7 +24,7 @@ static void run_lanes(void *context, int64_t task, int member) {
     const job *j = context;
     const int64_t first = task * j->share, count = min(j->share, j->count - first);
     const view a = member_of(j->a, first), b = j->b ? member_of(j->b, first) : a;
-    char *scratch = j->scratch + (int64_t)member * BATCH_SCRATCH;
+    char *scratch = j->scratch + (int64_t)member * j->set->lanes_bytes(a.rows, j->b ? b.cols : 0);
     if (j->b)
         j->set->potrs_lanes(&a, j->a->stride, &b, j->b->stride, count, scratch);
     else
@@ -90,7 +90,7 @@ static int run(call *c, job *j) {
     j->share = threads == 1 ? j->count : round_up(ceil_div(j->count, 4L * threads), by_lanes ? j->set->strip : 1);
     if (!by_lanes) return run_one_by_one(c, j, threads);
 
-    if (!(j->scratch = workspace_get(&c->workspace, (int64_t)threads * BATCH_SCRATCH))) return TCHOL_ERR_MEMORY;
+    if (!(j->scratch = workspace_get(&c->workspace, (int64_t)threads * j->set->lanes_bytes(n, k)))) return TCHOL_ERR_MEMORY;
     note_threads(c, team_for(threads, ceil_div(j->count, j->share), run_lanes, j));
     return 1;
 }

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "base/call.h"
-#include "grid/team.h"
+#include "team/team.h"
 #include "grid/tiling.h"
 #include "kernel/kernels.h"
 
 INLINE const kernels *plan_kernels(call *c, int64_t ld) {
-    const kernels *set = kernels_of(c->options->kernels, ld);
+    const kernels *set = kernels_of(c->options->kernels_untried ? tchol_get_kernels() : c->options->kernels, ld);
     c->kernels = set->id;
     return set;
 }
@@ -61,7 +61,7 @@ INLINE view tile_of(const view *a, const tiling *rows, const tiling *cols, int64
     return subview(a, tile_start(rows, i), tile_start(cols, j), tile_extent(rows, i), tile_extent(cols, j));
 }
 
-INLINE int thread_ceiling(const call *c) { return c->options->threads ? c->options->threads : team_default_size(); }
+INLINE int thread_ceiling(const call *c) { return team_limit(c->options); }
 
 /* Threads for a job of that many scalar multiply-adds, which splits into `pieces` at most. */
 INLINE int plan_threads(const call *c, double multiply_adds, int64_t pieces) {

@@ -13,12 +13,12 @@ INLINE real left_on_diagonal(const view *a, int64_t i, int64_t k) {
 }
 
 INLINE void finish_column(const view *a, int64_t k, real pivot) {
-    const real root = square_root(pivot), inverse = 1 / root;
+    const real root = square_root(pivot);
     A(k, k) = root;
     for (int64_t i = k + 1; i < a->rows; i++) {
         scalar sum = 0;
         for (int64_t j = 0; j < k; j++) sum += A(i, j) * conjugated(A(k, j));
-        A(i, k) = (A(i, k) - sum) * inverse;
+        A(i, k) = (A(i, k) - sum) / root;
     }
 }
 

@@ -96,8 +96,9 @@ static void read_environment(void) {
     o->threads = (int)read_number("TCHOL_NUM_THREADS", 1, TCHOL_MAX_THREADS, "1 to " QUOTE(TCHOL_MAX_THREADS));
     o->tile = read_number("TCHOL_TILE", 1, INT64_MAX, "a whole number from 1 up");
     o->verbose = read_number("TCHOL_VERBOSE", 0, 1, "0 or 1");
-    o->kernels = read_choice("TCHOL_KERNELS", kernels_word);
-    if (o->kernels == TCHOL_KERNELS_AUTO) o->kernels = kernel_set_fastest();
+    const char *omp_counts = value_of("OMP_NUM_THREADS"); /* a list, whose first is the outermost team's */
+    if (omp_counts) o->omp_num_threads = (int)clamp(strtol(omp_counts, NULL, 10), 0, TCHOL_MAX_THREADS);
+    choose_kernels(o, read_choice("TCHOL_KERNELS", kernels_word));
     o->math = read_choice("TCHOL_MATH", math_word);
     o->device = read_choice("TCHOL_DEVICE", device_word);
     o->schedule = read_choice("TCHOL_SCHEDULE", schedule_word);
@@ -111,10 +112,4 @@ const options *environment_options(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, read_environment);
     return &from_environment;
-}
-
-/* Where OpenBLAS will be the kernel set, load it with the program. Loading allocates memory and
- * starts its threads, which a small call must not do. */
-__attribute__((constructor)) static void load_kernels_early(void) {
-    if (named(value_of("TCHOL_KERNELS"), kernels_word) <= TCHOL_KERNELS_AUTO) kernel_set_fastest();
 }

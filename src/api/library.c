@@ -2,6 +2,7 @@
 #include "api/call.h"
 
 #include "device/session.h"
+#include "team/team.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -11,6 +12,7 @@ const char *tchol_version(void) { return TCHOL_VERSION; }
 
 void tchol_release(void) {
     session_close();
+    team_release();
     workspace_free_kept();
 }
 
@@ -31,6 +33,7 @@ const char *tchol_strerror(int result) {
     if (result == TCHOL_ERR_MEMORY) return "not enough memory for the workspace";
     if (result == TCHOL_ERR_DEVICE) return "the GPU is missing or failed";
     if (result == TCHOL_ERR_LAPACK) return "OpenBLAS cannot be loaded";
+    if (result == TCHOL_ERR_MPI) return "an MPI call failed";
     if (result >= -(int)(sizeof bad_argument / sizeof *bad_argument)) return bad_argument[-result - 1];
     return "unknown result";
 }

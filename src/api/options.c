@@ -1,7 +1,7 @@
 /* The setters and getters of tchol.h. */
 #include "api/options.h"
 
-#include "grid/team.h"
+#include "team/team.h"
 #include "grid/trace.h"
 #include "kernel/sets.h"
 
@@ -10,7 +10,7 @@
 
 _Thread_local options thread_options;
 
-const options *private_options(void) { return current_options(); }
+options *private_options(void) { return current_options(); }
 
 int tchol_set_num_threads(int threads) {
     if (threads < 0 || threads > TCHOL_MAX_THREADS) return -1;
@@ -24,9 +24,14 @@ int tchol_set_tile(int64_t tile) {
     return 0;
 }
 
+void choose_kernels(options *o, tchol_kernels kernels) {
+    o->kernels = kernels == TCHOL_KERNELS_AUTO ? kernel_set_fastest() : kernels;
+    o->kernels_untried = kernels == TCHOL_KERNELS_AUTO && o->kernels == TCHOL_KERNELS_OPENBLAS;
+}
+
 int tchol_set_kernels(tchol_kernels kernels) {
     if (!kernel_set_usable(kernels)) return -1;
-    current_options()->kernels = kernels == TCHOL_KERNELS_AUTO ? kernel_set_fastest() : kernels;
+    choose_kernels(current_options(), kernels);
     return 0;
 }
 
@@ -79,9 +84,14 @@ void tchol_reset_options(void) {
     thread_options = *environment_options();
 }
 
-int tchol_get_num_threads(void) { return current_options()->threads ? thread_options.threads : team_default_size(); }
+int tchol_get_num_threads(void) { return team_limit(current_options()); }
 int64_t tchol_get_tile(void) { return current_options()->tile; }
-tchol_kernels tchol_get_kernels(void) { return current_options()->kernels; }
+
+tchol_kernels tchol_get_kernels(void) {
+    const options *o = current_options();
+    return o->kernels_untried && !kernel_set_usable(o->kernels) ? TCHOL_KERNELS_PORTABLE : o->kernels;
+}
+
 int tchol_get_verbose(void) { return current_options()->verbose; }
 tchol_device tchol_get_device(void) { return current_options()->device; }
 tchol_math tchol_get_math(void) { return current_options()->math; }

@@ -9,8 +9,11 @@ extern _Thread_local options thread_options __attribute__((tls_model("initial-ex
 /* The options that the environment gives. It is read once. */
 const options *environment_options(void);
 
-/* current_options, for libtchol_mpi. */
-const options *private_options(void) SHARED(options);
+/* Sets a usable choice, which may be TCHOL_KERNELS_AUTO. */
+void choose_kernels(options *o, tchol_kernels kernels);
+
+/* current_options, for the other libraries. */
+options *private_options(void) SHARED(options);
 
 INLINE options *current_options(void) {
     if (UNLIKELY(thread_options.kernels == TCHOL_KERNELS_AUTO)) thread_options = *environment_options();

@@ -4,9 +4,18 @@
 #include "base/workspace.h"
 #include "tchol.h"
 
+/* A call under one of LAPACK's names follows the thread count of its caller's BLAS. */
+typedef struct lapack_caller {
+    int (*blas_threads)(const struct lapack_caller *caller);
+    const void *address; /* in its code */
+} lapack_caller;
+
 typedef struct {
-    tchol_kernels kernels; /* usable here, and never TCHOL_KERNELS_AUTO */
-    int threads;           /* 0: OpenMP's count */
+    tchol_kernels kernels; /* never TCHOL_KERNELS_AUTO */
+    bool kernels_untried;  /* `openblas` by default, which is loaded when a call first needs it, and may be missing */
+    int threads;           /* 0: the program's own limits */
+    int omp_num_threads;   /* from the environment, or 0 */
+    const lapack_caller *lapack_caller;
     int64_t tile;          /* 0: chosen from n */
     tchol_math math;
     bool verbose;

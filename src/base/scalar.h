@@ -24,6 +24,7 @@
 #define IS_DOUBLE 1
 #define REAL_TYPE double
 #define REAL_BITS uint64_t
+#define REAL_DIGITS DBL_MANT_DIG
 #define REAL_MIN DBL_MIN
 #define REAL_MAX DBL_MAX
 #define REAL_EPSILON DBL_EPSILON
@@ -31,6 +32,7 @@
 #define IS_DOUBLE 0
 #define REAL_TYPE float
 #define REAL_BITS uint32_t
+#define REAL_DIGITS FLT_MANT_DIG
 #define REAL_MIN FLT_MIN
 #define REAL_MAX FLT_MAX
 #define REAL_EPSILON FLT_EPSILON
@@ -81,20 +83,22 @@ INLINE REAL_BITS bits_of(real x) {
     return same.bits;
 }
 
-/* The power of two at or below a positive, normal x. */
-INLINE real without_fraction(real x) {
+INLINE real real_of_bits(REAL_BITS bits) {
     const union {
         REAL_BITS bits;
         real value;
-    } same = {bits_of(x) & bits_of(INFINITY)};
+    } same = {bits};
     return same.value;
 }
+
+/* The power of two at or below a positive, normal x. */
+INLINE real without_fraction(real x) { return real_of_bits(bits_of(x) & bits_of(INFINITY)); }
 
 /* False for zero, negative, infinite and NaN. */
 INLINE bool is_good_pivot(real pivot) { return pivot > 0 && pivot <= REAL_MAX; }
 
 /* Good and not subnormal, in one comparison. */
 INLINE bool is_normal_pivot(real pivot) {
-    const int fraction_bits = (IS_DOUBLE ? DBL_MANT_DIG : FLT_MANT_DIG) - 1;
+    const int fraction_bits = REAL_DIGITS - 1;
     return (bits_of(pivot) >> fraction_bits) - 1 < bits_of(REAL_MAX) >> fraction_bits; /* sign and exponent */
 }

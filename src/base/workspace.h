@@ -39,6 +39,18 @@ INLINE void workspace_close(workspace *w) {
 /* The room for an array that is followed by another, on a cache line. */
 INLINE int64_t array_bytes(int64_t count, size_t item) { return round_up(count * (int64_t)item, CACHE_LINE); }
 
+/* Hands out consecutive arrays. With a NULL base it only measures, so one function both sizes and lays out. */
+typedef struct {
+    char *base;
+    int64_t used;
+} arena;
+
+INLINE void *arena_take(arena *a, int64_t count, size_t item) {
+    char *start = a->base ? a->base + a->used : NULL;
+    a->used += array_bytes(count, item);
+    return start;
+}
+
 /* A leading dimension of an odd number of cache lines, which keeps columns out of each other's cache sets. */
 INLINE int64_t staggered_ld(int64_t rows, size_t item) {
     return (array_bytes(rows, item) | CACHE_LINE) / (int64_t)item;

@@ -4,10 +4,8 @@
 
 HEADERS += include/tchol.h
 CMAKE_DIR = $(DESTDIR)$(LIBDIR)/cmake/tchol
-# A static link needs the OpenMP library of the compiler that built tchol, whichever compiles the program.
-OPENMP_LIBRARY = $(if $(IS_CLANG),$(shell $(CC) -print-file-name=libomp.so.5),-lgomp)
 configure = sed -e 's|@VERSION@|$(VERSION)|; s|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|' \
-    -e 's|@INCLUDEDIR@|$(INCLUDEDIR)|; s|@OPENMP@|$(OPENMP_LIBRARY)|' src/build/$(1).in > "$(2)/$(1)" && chmod 644 "$(2)/$(1)"
+    -e 's|@INCLUDEDIR@|$(INCLUDEDIR)|' src/build/$(1).in > "$(2)/$(1)" && chmod 644 "$(2)/$(1)"
 
 install: all
 	install -d "$(DESTDIR)$(INCLUDEDIR)" "$(DESTDIR)$(LIBDIR)/pkgconfig" "$(CMAKE_DIR)"

@@ -9,7 +9,7 @@ FLAGS_avx2 := -mavx2 -mfma -mtune=haswell
 NATIVE_SOURCES := $(wildcard src/kernel/native/*.c)
 TYPED_SOURCES := $(wildcard src/algo/*.c src/algo/*/*.c) src/base/copy.c src/kernel/tables.c src/kernel/openblas/tiles.c $(addprefix src/api/,factor.c solve.c modify.c batch.c)
 PLAIN_SOURCES := $(filter-out $(TYPED_SOURCES),\
-    $(wildcard $(addsuffix /*.c,src/base src/kernel src/kernel/openblas src/grid src/device src/fixed src/api)))
+    $(wildcard $(addsuffix /*.c,src/base src/kernel src/kernel/openblas src/team src/grid src/device src/fixed src/api)))
 
 plain_objects = $(1:%.c=$(BUILD)/obj/%.o)
 typed_objects = $(foreach p,$(PRECISIONS),$(1:%.c=$(BUILD)/obj/%.$(p).o))
@@ -19,16 +19,16 @@ OBJECTS := $(foreach isa,$(ISAS),$(foreach p,$(PRECISIONS),$(NATIVE_SOURCES:%.c=
 OPENBLAS_CFLAGS ?= $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I openblas))
 WARNINGS := -Wall -Wextra -Wconversion $(WERROR)
 # No contraction: the kernels say where they want an FMA, so every compiler gives the same bits.
-LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Iinclude -Isrc $(OPENBLAS_CFLAGS) -fopenmp -ffp-contract=off -fno-math-errno
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Iinclude -Isrc $(OPENBLAS_CFLAGS) -fopenmp-simd -pthread -ffp-contract=off -fno-math-errno
 # Vector loads of structs that were just stored field by field would stall every small call.
 # The kernels use every register: with GCC's default ordering and allocator, they spill.
 IS_CLANG := $(findstring clang,$(shell $(CC) --version))
 TUNING := -fno-tree-slp-vectorize $(if $(IS_CLANG),-Wno-pass-failed,-fno-tree-ter -fira-algorithm=priority)
 # Those of TCHOL_MATH=fast have a few to spare, and there that allocator's extra moves cost 15%.
 $(BUILD)/obj/src/kernel/native/paired.%.o: TUNING := $(filter-out -fira-%,$(TUNING))
-COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) $(TUNING) -MMD -MP
-LIBS := -fopenmp -pthread -ldl -lm
-# nodelete: OpenMP's workers outlive a dlclose.
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden -fstack-clash-protection $(CPPFLAGS) $(CFLAGS) $(TUNING) -MMD -MP
+LIBS := -pthread -ldl -lm
+# nodelete: a borrowed OpenMP team outlives a dlclose, and so must the fork handler that ends it.
 LINK_SHARED = $(CC) -shared $(CFLAGS) $(LDFLAGS) -Wl,-soname,$(@F:.$(VERSION)=.$(ABI)),-z,nodelete -o $@
 
 # Prints one short line for a step; V=1 shows the commands.
@@ -51,7 +51,7 @@ NAMINGS := plain wide scipy scipywide
 $(foreach p,$(PRECISIONS),$(foreach naming,$(NAMINGS),\
     $(eval $(call object_rule,.$(p).$(naming),-DPRECISION_$(p) -DNAMING_$(naming)))))
 LAPACK_OBJECTS := $(foreach naming,$(NAMINGS),$(PRECISIONS:%=$(BUILD)/obj/src/lapack/names.%.$(naming).o)) \
-    $(call plain_objects,src/lapack/caller.c)
+    $(call plain_objects,src/lapack/caller.c src/lapack/host.c)
 
 SHARED_LIBRARIES := libtchol libtchol_lapack
 # The libraries find each other side by side, wherever they are installed or preloaded from.

@@ -1,6 +1,6 @@
 #include "device/transfer.h"
 
-#include "grid/team.h"
+#include "team/team.h"
 
 #include <string.h>
 

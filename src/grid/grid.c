@@ -5,7 +5,7 @@
  * the cursor. A PE takes its steps in order, so the bits do not depend on who runs it, or when. */
 #include "grid/grid.h"
 
-#include "grid/team.h"
+#include "team/team.h"
 #include "grid/trace.h"
 
 #include <stdatomic.h>
@@ -136,23 +136,19 @@ static void run_task(grid *g, pe_task *t, trace_log *log) {
     trace_end(log);
 }
 
-static void serve(void *context, int id) {
+static turn serve(void *context, int id) {
     grid *g = context;
+    pe_task t;
+    if (g->retired >= g->steps) return TURN_FINISHED;
+    if (!claim_anywhere(g, id + 1, &t)) return TURN_IDLE;
     trace_log *log = trace_open(g->trace, id);
-    for (int turns = 0; g->retired < g->steps;) {
-        pe_task t;
-        if (!claim_anywhere(g, id + 1, &t)) {
-            team_wait(&turns);
-            continue;
-        }
-        pe_row *row = &g->rows[t.i];
-        if (row->threads++ == 0) atomic_store_explicit(&row->last_member, id + 1, memory_order_relaxed);
-        do run_task(g, &t, log);
-        while (claim_in_same_row(g, &t));
-        row->threads--;
-        turns = 0;
-    }
+    pe_row *row = &g->rows[t.i];
+    if (row->threads++ == 0) atomic_store_explicit(&row->last_member, id + 1, memory_order_relaxed);
+    do run_task(g, &t, log);
+    while (claim_in_same_row(g, &t));
+    row->threads--;
     trace_close(log);
+    return TURN_WORKED;
 }
 
 static grid grid_for(const grid_job *job, int threads) {

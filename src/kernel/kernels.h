@@ -36,7 +36,7 @@ typedef struct {
     bool writes;
 } reflection;
 
-enum { BATCH_ORDER = IS_COMPLEX ? 12 : 24, BATCH_SCRATCH = 72 << 10 };
+enum { BATCH_ORDER = IS_COMPLEX ? 12 : 24 };
 
 /* The lower part of a tile of a block-cyclic matrix. Less `origin`, edges[run] is the first row that counts in a
  * column, or for a transposed tile the end of the columns that count in a row. They never decrease. */
@@ -108,9 +108,10 @@ typedef struct {
     /* False if the sum of the squares of the FULL or LOWER part is NaN or overflows. */
     bool (*squares_are_finite)(const view *a, shape part);
 
-    /* `count` matrices, one to a lane, with BATCH_SCRATCH bytes. Up to `batch_order` this beats taking them
-     * one by one. potrf sets failed[i] for a matrix with a bad pivot, and leaves it as it was. */
+    /* `count` matrices, one to a lane, with lanes_bytes of scratch. Up to `batch_order` this beats taking them
+     * one by one. potrf sets failed[i] for a matrix that is not clearly definite, and leaves it as it was. */
     int64_t batch_order;
+    int64_t (*lanes_bytes)(int64_t n, int64_t columns);
     void (*potrf_lanes)(const view *a, int64_t stride, int64_t count, int *failed, void *scratch);
     void (*potrs_lanes)(const view *l, int64_t l_stride, const view *b, int64_t b_stride, int64_t count, void *scratch);
 } kernels;

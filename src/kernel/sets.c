@@ -2,20 +2,54 @@
 
 #include "kernel/openblas/library.h"
 
+#if defined(__x86_64__)
+#include <cpuid.h>
+#endif
+
 const char *tchol_kernels_name(tchol_kernels kernels) {
     static const char *const names[] = {"auto", "openblas", "avx512", "avx2", "neon", "portable"};
     return (size_t)kernels < sizeof names / sizeof *names ? names[kernels] : NULL;
 }
 
-bool kernel_set_usable(tchol_kernels set) {
+typedef struct {
+    bool known, avx2, avx512, zen;
+} processor;
+
 #if defined(__x86_64__)
-    __builtin_cpu_init();
-    const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-    if (set == TCHOL_KERNELS_AVX2) return avx2;
-    if (set == TCHOL_KERNELS_AVX512)
-        return avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
-               __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("bmi2");
-#elif defined(__aarch64__)
+static bool has_all(unsigned bits, unsigned wanted) { return (bits & wanted) == wanted; }
+
+/* From cpuid itself: gcc's own test finds no features on a CPU whose vendor it does not know. */
+static processor ask_processor(void) {
+    enum { YMM_STATE = 0x06, ZMM_STATE = 0xe6, ZEN_FAMILY = 0x17, HYGON = 0x6f677948 };
+    processor p = {.known = true};
+    unsigned leaves, vendor, version, basic, extended, saved, unused[3];
+    __cpuid(0, leaves, vendor, unused[0], unused[1]);
+    __cpuid(1, version, unused[0], basic, unused[1]);
+    if (leaves < 7 || !has_all(basic, bit_OSXSAVE | bit_AVX | bit_FMA)) return p;
+    __cpuid_count(7, 0, unused[0], extended, unused[1], unused[2]);
+    __asm__ volatile("xgetbv" : "=a"(saved), "=d"(unused[0]) : "c"(0)); /* the registers that the system saves */
+    p.avx2 = has_all(extended, bit_AVX2) && has_all(saved, YMM_STATE);
+    p.avx512 = p.avx2 && has_all(extended, bit_AVX512F | bit_AVX512DQ | bit_AVX512VL | bit_BMI2) && has_all(saved, ZMM_STATE);
+    const unsigned family = (version >> 8 & 0xf) + (version >> 20 & 0xff);
+    p.zen = (vendor == signature_AMD_ebx || vendor == HYGON) && family >= ZEN_FAMILY;
+    return p;
+}
+#else
+static processor ask_processor(void) { return (processor){.known = true}; }
+#endif
+
+/* In a virtual machine, cpuid takes microseconds. */
+static processor this_processor(void) {
+    static _Atomic processor remembered;
+    processor p = remembered;
+    if (!p.known) remembered = p = ask_processor();
+    return p;
+}
+
+bool kernel_set_usable(tchol_kernels set) {
+    if (set == TCHOL_KERNELS_AVX2) return this_processor().avx2;
+    if (set == TCHOL_KERNELS_AVX512) return this_processor().avx512;
+#if defined(__aarch64__)
     if (set == TCHOL_KERNELS_NEON) return true;
 #endif
     if (set == TCHOL_KERNELS_OPENBLAS) return openblas_load();
@@ -23,19 +57,13 @@ bool kernel_set_usable(tchol_kernels set) {
 }
 
 tchol_kernels kernel_set_fastest(void) {
-    static const tchol_kernels ranked[] = {TCHOL_KERNELS_AVX512, TCHOL_KERNELS_AVX2, TCHOL_KERNELS_NEON,
-                                           TCHOL_KERNELS_OPENBLAS};
+    static const tchol_kernels ranked[] = {TCHOL_KERNELS_AVX512, TCHOL_KERNELS_AVX2, TCHOL_KERNELS_NEON};
     for (size_t i = 0; i < sizeof ranked / sizeof *ranked; i++)
         if (kernel_set_usable(ranked[i])) return ranked[i];
-    return TCHOL_KERNELS_PORTABLE;
+    return TCHOL_KERNELS_OPENBLAS;
 }
 
-/* Every AMD core with AVX2 since the first Zen has two add units beside its two FMA units. Intel's share ports. */
+/* Every Zen core has two add units beside its two FMA units. Intel's share ports. */
 bool kernel_set_adds_freely(tchol_kernels set) {
-#if defined(__x86_64__)
-    return (set == TCHOL_KERNELS_AVX512 || set == TCHOL_KERNELS_AVX2) && __builtin_cpu_is("amd") &&
-           !__builtin_cpu_is("amdfam15h");
-#else
-    return (void)set, false;
-#endif
+    return (set == TCHOL_KERNELS_AVX512 || set == TCHOL_KERNELS_AVX2) && this_processor().zen;
 }

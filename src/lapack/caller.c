@@ -1,24 +1,11 @@
 #include "lapack/caller.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 
 /* The program's own, or its LAPACK's, if either is visible. */
 extern void xerbla_(const char *name, const void *number, size_t length) __attribute__((weak, visibility("default")));
 extern void xerbla_64_(const char *name, const void *number, size_t length)
     __attribute__((weak, visibility("default")));
-
-/* Some 64-bit builds keep the plain names. Their ilaver gives them away by filling all eight bytes. */
-int plain_integer_bytes(void) {
-    static _Atomic int bytes;
-    if (UNLIKELY(!bytes)) {
-        void (*version)(int64_t *, int64_t *, int64_t *) = dlsym(RTLD_DEFAULT, "ilaver_");
-        int64_t major = -1, minor, patch;
-        if (version) version(&major, &minor, &patch);
-        bytes = major >= 0 && major <= INT32_MAX ? 8 : 4;
-    }
-    return bytes;
-}
 
 int report_failure(const char *routine, int result, int bytes) {
     if (result == TCHOL_ERR_DEVICE) { /* the matrix is lost, and not every caller looks for a negative info */
@@ -33,7 +20,7 @@ int report_failure(const char *routine, int result, int bytes) {
     if (bytes == 8 && xerbla_64_)
         xerbla_64_(name, &number, length);
     else if (xerbla_)
-        xerbla_(name, plain_integer_bytes() == 8 ? (const void *)&number : &narrow, length);
+        xerbla_(name, bytes == 8 || __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? (const void *)&number : &narrow, length);
     else
         fprintf(stderr, "tchol: argument %d of %s is invalid\n", narrow, name);
     return -narrow;

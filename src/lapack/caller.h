@@ -1,11 +1,8 @@
 /* What a Fortran caller expects: integers of its own width, and a call to xerbla for a bad argument. */
 #pragma once
 
-#include "base/common.h"
-#include "tchol.h"
-
-/* The bytes in an integer of the program's own LAPACK, if that has LAPACK's plain names; else 4. */
-int plain_integer_bytes(void);
+#include "api/options.h"
+#include "lapack/host.h"
 
 INLINE int64_t get_integer(const void *from, int bytes) {
     return bytes == 8 ? *(const int64_t *)from : *(const int32_t *)from;
@@ -21,12 +18,24 @@ INLINE void put_integer(void *to, int bytes, int64_t value) {
 /* Reports one of tchol's negative results, and returns `info` for it. `routine` is in lower case. */
 int report_failure(const char *routine, int result, int bytes);
 
-/* LAPACK has no code for a missing GPU either, so there `cuda` means the CPU for the length of a call. */
-INLINE bool avoid_missing_gpu(void) {
-    return UNLIKELY(tchol_get_device() == TCHOL_DEVICE_CUDA) && !tchol_gpu_name() &&
-           tchol_set_device(TCHOL_DEVICE_CPU) == 0;
+/* One call under a Fortran name. For its length, the thread's options say so. */
+typedef struct {
+    lapack_caller caller;
+    int width; /* of its integers, in bytes */
+    options *options;
+    tchol_device device;
+} visit;
+
+/* LAPACK has no code for a missing GPU, so there `cuda` means the CPU. */
+INLINE void begin_visit(visit *v, const void *address, int width, bool may_use_gpu) {
+    options *o = private_options();
+    *v = (visit){{host_blas_threads, address}, width, o, o->device};
+    o->lapack_caller = &v->caller;
+    if (UNLIKELY(may_use_gpu && o->device == TCHOL_DEVICE_CUDA) && !tchol_gpu_name()) o->device = TCHOL_DEVICE_CPU;
 }
 
-INLINE void restore_device(bool avoided) {
-    if (avoided) tchol_set_device(TCHOL_DEVICE_CUDA);
+INLINE void end_visit(const visit *v, const char *routine, int result, void *info) {
+    v->options->lapack_caller = NULL;
+    v->options->device = v->device;
+    put_integer(info, v->width, UNLIKELY(result < 0) ? report_failure(routine, result, v->width) : result);
 }

@@ -44,17 +44,7 @@ INLINE view buffer_like(const network *net, scalar *memory, int64_t rows, int64_
     return (view){memory, rows, cols, max(a->transposed ? cols : rows, 1), a->transposed, a->conjugated};
 }
 
-/* Hands out consecutive arrays. With a NULL base it only measures. */
-typedef struct {
-    char *base;
-    int64_t used;
-} arena;
-
-INLINE void *take(arena *a, int64_t count, size_t item) {
-    a->used += array_bytes(count, item);
-    return a->base ? a->base + a->used - array_bytes(count, item) : NULL;
-}
-
+#define take arena_take
 typedef enum { SEND, RECEIVE, BROADCAST } direction;
 
 #define lay_out_network TYPED(lay_out_network)

@@ -61,7 +61,7 @@ static void update_tile(const trailing *t, int64_t i, int64_t j) {
 static void update_ahead(void *context, int64_t i, UNUSED int member) { update_tile(context, i, 0); }
 
 /* The caller's thread also keeps the panel's messages moving. */
-static void update_rest(void *context, int member) {
+static turn update_rest(void *context, int member) {
     trailing *t = context;
     for (int64_t task; !t->pause && (task = t->next++) < t->tasks;) {
         if (t->rest.transposed)
@@ -70,6 +70,7 @@ static void update_rest(void *context, int member) {
             update_tile(t, task / t->cols.count, 1 + task % t->cols.count);
         if (member == 0 && t->panel.stage != READY && have_arrived(t->net, false)) t->pause = true;
     }
+    return TURN_FINISHED;
 }
 
 /* Cuts what lies below the finished panel into tiles, and packs the panel's messages for them. */

@@ -100,13 +100,7 @@ static void *caller(void *kernels) {
 
 START_TEST(many_callers) {
     tchol_kernels kernels = tchol_get_kernels();
-    _Atomic int wrong = failures_on_threads(8, caller, &kernels);
-#pragma omp parallel num_threads(3)
-    {
-        wrong += caller(&kernels) != NULL;
-        tchol_reset_options();
-    }
-    ck_assert_int_eq(wrong, 0);
+    ck_assert_int_eq(failures_on_threads(8, caller, &kernels), 0);
 }
 END_TEST
 

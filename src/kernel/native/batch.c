@@ -1,12 +1,11 @@
 /* Small matrices, one in each lane. A group of LANES of them is transposed into svecs, worked on with
  * the textbook loops, and transposed back. */
+#include "base/workspace.h"
 #include "kernel/native/native.h"
 
 enum {
-    MOST_ENTRIES = BATCH_ORDER * (BATCH_ORDER + 1) / 2,
     UNROLLED_ORDER = REGISTERS >= 16 ? 8 / PARTS : 2, /* up to this, a matrix lives in registers */
     ROWS = REGISTERS >= 16 ? 4 : 2,                   /* above it, this many rows are summed side by side */
-    SPARE = MOST_ENTRIES,                             /* the slot for what lies between the entries */
 };
 
 /* COLS scalars of a matrix's memory, and the slots of those that count. */
@@ -19,7 +18,8 @@ typedef struct {
 typedef struct {
     int count;
     int64_t stride;
-    chunk chunks[MOST_ENTRIES / 2 + BATCH_ORDER];
+    int32_t spare; /* the slot for what lies between the entries */
+    chunk *chunks;
 } layout;
 
 INLINE int64_t slot_of(int64_t i, int64_t j) { return (i * (i + 1) / 2 + j) * SVEC_REALS; }
@@ -39,7 +39,7 @@ static void plan_layout(layout *out, const view *a, bool triangle, int64_t strid
             if (!c || offset >= c->offset + COLS) {
                 c = &out->chunks[out->count++];
                 c->offset = min(offset, last_start);
-                for (int q = 0; q < COLS; q++) c->slot[q] = SPARE * SVEC_REALS;
+                for (int q = 0; q < COLS; q++) c->slot[q] = out->spare;
                 bits = 0;
             }
             c->slot[offset - c->offset] = (int32_t)(triangle ? slot_of(i, j) : (i + j * a->rows) * SVEC_REALS);
@@ -102,17 +102,18 @@ static void scatter(const layout *to, scalar *first, unsigned wanted, const real
 
 INLINE unsigned lanes_present(int64_t left) { return left >= LANES ? ALL_LANES : (1U << left) - 1; }
 
-/* Stores the root of a pivot, and returns its inverse. *health becomes NaN in the lanes where the pivot is bad. */
-INLINE vec take_pivot(real *diagonal, vec pivot, vec *health) {
+/* Stores the root of a pivot, and returns its inverse. *growth gathers the product of a_jj / pivot, which is NaN or
+ * infinite in the lanes where a pivot is bad. */
+INLINE vec take_pivot(real *diagonal, vec pivot, vec *growth) {
     const vec root = vec_sqrt(pivot), inverse = vec_div(vec_splat(1), root);
+    *growth = vec_mul(*growth, vec_mul(vec_mul(vec_load(diagonal), inverse), inverse));
     svec_store_packed(diagonal, svec_of_real(root));
-    *health = vec_fma(root, inverse, *health);
     return inverse;
 }
 
 INLINE vec factor_unrolled(int n, real *slots) {
     svec l[8][8];
-    vec health = vec_zero();
+    vec growth = vec_splat(1);
     UNROLLED_FOR (int j = 0; j < n; j++) {
         vec inverse = vec_zero();
         UNROLLED_FOR (int i = 0; i < n; i++) {
@@ -121,16 +122,16 @@ INLINE vec factor_unrolled(int n, real *slots) {
             UNROLLED_FOR (int k = 0; k < n; k++)
                 if (k < j) x = svec_subtract_product(x, l[i][k], l[j][k]);
             if (i == j)
-                inverse = take_pivot(slots + slot_of(j, j), x.part[RE], &health);
+                inverse = take_pivot(slots + slot_of(j, j), x.part[RE], &growth);
             else
                 svec_store_packed(slots + slot_of(i, j), l[i][j] = svec_scale(x, inverse));
         }
     }
-    return health;
+    return growth;
 }
 
 /* Rows i .. i + m of column j. If i is j, it sets *inverse. */
-INLINE void factor_rows(int m, real *slots, int64_t i, int64_t j, vec *inverse, vec *health) {
+INLINE void factor_rows(int m, real *slots, int64_t i, int64_t j, vec *inverse, vec *growth) {
     real *rows[ROWS];
     svec x[ROWS];
     UNROLLED_FOR (int r = 0; r < m; r++)
@@ -140,7 +141,7 @@ INLINE void factor_rows(int m, real *slots, int64_t i, int64_t j, vec *inverse, 
         const svec factor = svec_load_packed(pivot_row + k);
         UNROLLED_FOR (int r = 0; r < m; r++) x[r] = svec_subtract_product(x[r], svec_load_packed(rows[r] + k), factor);
     }
-    if (i == j) *inverse = take_pivot(rows[0] + j * SVEC_REALS, x[0].part[RE], health);
+    if (i == j) *inverse = take_pivot(rows[0] + j * SVEC_REALS, x[0].part[RE], growth);
     UNROLLED_FOR (int r = 0; r < m; r++)
         if (i + r > j) svec_store_packed(rows[r] + j * SVEC_REALS, svec_scale(x[r], *inverse));
 }
@@ -153,36 +154,83 @@ static vec factor_lanes(int64_t n, real *slots) {
     if (n == 6 && n <= UNROLLED_ORDER) return factor_unrolled(6, slots);
     if (n == 7 && n <= UNROLLED_ORDER) return factor_unrolled(7, slots);
     if (n == 8 && n <= UNROLLED_ORDER) return factor_unrolled(8, slots);
-    vec health = vec_zero(), inverse = vec_zero();
+    vec growth = vec_splat(1), inverse = vec_zero();
     for (int64_t j = 0; j < n; j++) {
         int64_t i = j;
-        for (; i + ROWS <= n; i += ROWS) factor_rows(ROWS, slots, i, j, &inverse, &health);
-        if (ROWS > 2 && n - i == 3) factor_rows(ROWS - 1, slots, i, j, &inverse, &health);
-        if (ROWS > 2 && n - i == 2) factor_rows(2, slots, i, j, &inverse, &health);
-        if (n - i == 1) factor_rows(1, slots, i, j, &inverse, &health);
+        for (; i + ROWS <= n; i += ROWS) factor_rows(ROWS, slots, i, j, &inverse, &growth);
+        if (ROWS > 2 && n - i == 3) factor_rows(ROWS - 1, slots, i, j, &inverse, &growth);
+        if (ROWS > 2 && n - i == 2) factor_rows(2, slots, i, j, &inverse, &growth);
+        if (n - i == 1) factor_rows(1, slots, i, j, &inverse, &growth);
     }
-    return health;
+    return growth;
 }
 
+/* The trace of inv(H), where H is A scaled to a unit diagonal: the sum of a_jj |inv(L) e_j|^2. */
+static NOINLINE vec trace_of_inverse(int64_t n, const real *l) {
+    vec inverses[BATCH_ORDER], trace = vec_zero();
+    for (int64_t j = 0; j < n; j++) inverses[j] = vec_div(vec_splat(1), vec_load(l + slot_of(j, j)));
+    for (int64_t j = 0; j < n; j++) {
+        svec diagonal = svec_zero(), x[BATCH_ORDER];
+        for (int64_t k = 0; k <= j; k++) {
+            const svec l_jk = svec_load_packed(l + slot_of(j, k));
+            diagonal = svec_subtract_product(diagonal, l_jk, l_jk);
+        }
+        for (int64_t i = j; i < n; i++) {
+            svec sum = svec_of_real(i == j ? vec_sqrt(vec_sub(vec_zero(), diagonal.part[RE])) : vec_zero());
+            for (int64_t k = j; k < i; k++) sum = svec_subtract_product(sum, x[k], svec_load_packed(l + slot_of(i, k)));
+            x[i] = svec_scale(sum, inverses[i]);
+            UNROLLED_FOR (int p = 0; p < PARTS; p++) trace = vec_fma(x[i].part[p], x[i].part[p], trace);
+        }
+    }
+    return trace;
+}
+
+/* Zero in the lanes where the verdict could depend on the order of the sums, which differs from potrf's. It cannot
+ * if H's least eigenvalue is well above the rounding errors. That is at least 1 / (e growth), and 1 / trace. */
+INLINE vec certainty(int64_t n, const real *l, vec growth, real limit) {
+    const vec by_growth = vec_max(vec_sub(vec_splat(limit * (real)(1 / M_E)), growth), vec_zero());
+    if (!UNLIKELY(vec_find(by_growth, 0) < LANES)) return by_growth;
+    return vec_max(vec_sub(vec_splat(limit), trace_of_inverse(n, l)), by_growth);
+}
+
+/* The scratch memory: the layouts of A and B, and two groups. */
 typedef struct {
     layout a, b;
-    _Alignas(CACHE_LINE) real slots[2][(MOST_ENTRIES + 1) * SVEC_REALS];
+    real *slots[2];
 } batch_scratch;
 
-_Static_assert(sizeof(batch_scratch) <= BATCH_SCRATCH, "BATCH_SCRATCH is too small");
+INLINE batch_scratch lay_out(arena *memory, int64_t n, int64_t columns) {
+    const int64_t entries = max(n * (n + 1) / 2, n * columns);
+    batch_scratch s;
+    s.a.spare = s.b.spare = (int32_t)(entries * SVEC_REALS);
+    s.a.chunks = arena_take(memory, entries / 2 + n, sizeof(chunk));
+    s.b.chunks = arena_take(memory, columns ? entries / 2 + n + columns : 0, sizeof(chunk));
+    for (int i = 0; i < 2; i++) s.slots[i] = arena_take(memory, entries + 1, sizeof(svec));
+    return s;
+}
+
+int64_t NATIVE(_lanes_bytes)(int64_t n, int64_t columns) {
+    arena measure = {0};
+    lay_out(&measure, n, columns);
+    return measure.used;
+}
 
 void NATIVE(_potrf_lanes)(const view *a, int64_t stride, int64_t count, int *failed, void *scratch) {
-    batch_scratch *s = scratch;
+    batch_scratch memory = lay_out(&(arena){scratch, 0}, a->rows, 0), *s = &memory;
     plan_layout(&s->a, a, true, stride);
+    const real limit = 1 / (4 * REAL_EPSILON) / (real)a->rows;
     /* The next group is gathered before this one is scattered, which hides the wait for its last pivots. */
     gather(&s->a, a->data, count, s->slots[0]);
     for (int64_t first = 0, turn = 0; first < count; first += LANES, turn ^= 1) {
-        const vec health = vec_max(factor_lanes(a->rows, s->slots[turn]), vec_zero());
+        const vec growth = factor_lanes(a->rows, s->slots[turn]);
         if (first + LANES < count)
             gather(&s->a, a->data + (first + LANES) * stride, count - first - LANES, s->slots[turn ^ 1]);
+        const vec sure = certainty(a->rows, s->slots[turn], growth, limit);
         unsigned good = lanes_present(count - first);
-        for (int lane = 0; UNLIKELY(vec_find(health, 0) < LANES) && lane < min(LANES, count - first); lane++)
-            if ((failed[first + lane] = vec_first(vec_lane(health, lane)) == 0)) good ^= 1U << lane;
+        for (int lane = 0; UNLIKELY(vec_find(sure, 0) < LANES) && lane < min(LANES, count - first); lane++) {
+            failed[first + lane] = vec_first(vec_lane(sure, lane)) == 0;
+            if (failed[first + lane]) good ^= 1U << lane;
+        }
         scatter(&s->a, a->data + first * stride, good, s->slots[turn]);
     }
 }
@@ -208,8 +256,8 @@ static void solve_lanes(int64_t n, const real *l, real *x, vec sign) {
 
 void NATIVE(_potrs_lanes)(const view *l, int64_t l_stride, const view *b, int64_t b_stride, int64_t count,
                           void *scratch) {
-    batch_scratch *s = scratch;
     const int64_t n = l->rows;
+    batch_scratch memory = lay_out(&(arena){scratch, 0}, n, b->cols), *s = &memory;
     plan_layout(&s->a, l, true, l_stride);
     plan_layout(&s->b, b, false, b_stride);
     for (int64_t first = 0; first < count; first += LANES) {

@@ -8,6 +8,7 @@
  * numbers in the kernels count that padding; packed memory holds no padding columns. */
 #pragma once
 
+#include "base/exact.h"
 #include "kernel/kernels.h"
 #include "kernel/native/svec.h"
 
@@ -63,6 +64,11 @@ INLINE scalar *data_at(const padded *a, bool transposed, int64_t i, int64_t j) {
 
 INLINE real *packed_at(const padded *a, int64_t i, int64_t j) {
     return a->packed + (int64_t)((uint64_t)i / LANES) * a->stride + (j - a->left) * SVEC_REALS + (i & (LANES - 1));
+}
+
+/* After a divisor's strips comes a flag for each block of columns: does one of them need division? */
+INLINE bool *divides_at(const padded *t, int64_t j) {
+    return (bool *)packed_at(t, t->rows, t->left) + (uint64_t)j / COLS;
 }
 
 /* True if all of the block at (i, j) exists, and lies in the band lowest <= i - j <= highest. */

@@ -2,9 +2,6 @@
  * stored and packed in one visit. */
 #include "kernel/native/native.h"
 
-/* Lifts a subnormal pivot into the normal range when squared. A power of two, so it costs no accuracy. */
-#define LIFT (1 / REAL_EPSILON)
-
 /* Factors columns j + first .. j + COLS of the strip that holds their diagonal. Returns how many of
  * the COLS are done, which is fewer at a bad pivot.
  *
@@ -21,22 +18,26 @@ INLINE int factor_block(const padded *tile, bool transposed, int64_t j, int firs
     svec *x = c[0];
     real *packed = packed_at(&a, i, j);
 
-    vec pivots = vec_splat(1), lifts = vec_splat(1);
-    bool lifted = false;
+    vec pivots = vec_splat(1), divisors = vec_splat(1);
+    bool divided = false;
     UNROLLED_FOR (int q = 0; q < COLS; q++) {
         if (q < first || q >= w.right) continue;
         const lanes here = lanes_between(lane + q, lane + q + 1);
         vec pivot = vec_lane(x[q].part[RE], lane + q);
-        if (UNLIKELY(!is_normal_pivot(vec_first(pivot)))) {
-            if (!is_good_pivot(vec_first(pivot))) {
-                *data_at(&a, transposed, j + q, j + q) = vec_first(pivot); /* as LAPACK leaves it */
+        const real value = vec_first(pivot);
+        if (UNLIKELY(!is_normal_pivot(value)) || UNLIKELY(is_small_square(value))) {
+            if (!is_good_pivot(value)) {
+                *data_at(&a, transposed, j + q, j + q) = value; /* as LAPACK leaves it */
                 w.right = q;
                 continue;
             }
-            x[q] = svec_scale(x[q], vec_splat(LIFT)); /* else x / pivot could overflow */
-            pivot = vec_mul(pivot, vec_splat(LIFT * LIFT));
-            lifts = vec_select(here, vec_splat(LIFT), lifts);
-            lifted = true;
+            /* Two kinds of column are divided first, exactly: by the root of a small square, and by a power of two
+             * that makes a subnormal pivot normal, since x / pivot could overflow. */
+            const vec divisor = vec_splat(is_normal_pivot(value) ? square_root(value) : REAL_EPSILON);
+            x[q] = svec_divide(x[q], divisor);
+            pivot = vec_div(vec_div(pivot, divisor), divisor);
+            divisors = vec_select(here, divisor, divisors);
+            divided = true;
         }
         pivots = vec_select(here, pivot, pivots);
         if (q == COLS - 1) continue;
@@ -50,9 +51,10 @@ INLINE int factor_block(const padded *tile, bool transposed, int64_t j, int firs
     vec roots = vec_sqrt(pivots);
     const vec scales = vec_div(vec_splat(1), roots);
     vec inverses = scales;
-    if (UNLIKELY(lifted)) {
-        roots = vec_div(roots, lifts);
-        inverses = vec_mul(scales, lifts);
+    *divides_at(&a, j) = divided;
+    if (UNLIKELY(divided)) {
+        roots = vec_mul(roots, divisors);
+        inverses = vec_div(scales, divisors);
     }
     UNROLLED_FOR (int q = 0; q < COLS; q++) {
         if (q < first) continue;

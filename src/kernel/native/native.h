@@ -26,6 +26,7 @@ void NATIVE(_gemm_paired)(const view *c, const message *a, const message *b);
 int64_t NATIVE(_reflect)(const view *l, bool diagonal, const message *x, const reflection *how);
 int64_t NATIVE(_reflector_bytes)(int64_t cols, int64_t rank);
 bool NATIVE(_squares_are_finite)(const view *a, shape part);
+int64_t NATIVE(_lanes_bytes)(int64_t n, int64_t columns);
 void NATIVE(_potrf_lanes)(const view *a, int64_t stride, int64_t count, int *failed, void *scratch);
 void NATIVE(_potrs_lanes)(const view *l, int64_t l_stride, const view *b, int64_t b_stride, int64_t count,
                           void *scratch);

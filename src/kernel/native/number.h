@@ -31,6 +31,11 @@ INLINE number number_scale(number a, real factor) {
     return a;
 }
 
+INLINE number number_divide(number a, real divisor) {
+    UNROLLED_FOR (int p = 0; p < PARTS; p++) a.part[p] /= divisor;
+    return a;
+}
+
 /* a if sign is 1, conj(a) if it is -1 */
 INLINE number number_signed(number a, real sign) {
     if (IS_COMPLEX) a.part[IM] *= sign;

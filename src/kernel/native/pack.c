@@ -54,5 +54,13 @@ void NATIVE(_pack_divisor)(const view *tile, const message *out) {
     const padded a = pad(tile, out->packed);
     pack_shape(tile, &a, out->shape);
     const scalar *diagonal = tile->data;
-    for (int64_t j = a.left; j < a.cols; j++, diagonal += a.ld + 1) *packed_at(&a, j, j) = 1 / real_part(*diagonal);
+    bool divides = false;
+    for (int64_t j = a.left; j < a.cols; j++, diagonal += a.ld + 1) {
+        const real value = real_part(*diagonal);
+        *packed_at(&a, j, j) = 1 / value;
+        if (UNLIKELY(needs_division(value))) divides = true;
+        if ((j + 1) & (COLS - 1)) continue;
+        *divides_at(&a, j) = divides;
+        divides = false;
+    }
 }

@@ -181,13 +181,15 @@ static NOINLINE int generate(const sweep *s, bool transposed, int64_t j) {
         for (int64_t column = 0, group; column < s->rank && d >= 0; column += group) {
             group = next_group(s->rank - column);
             const real *u = x_at(s, j + q, column), r = new_diagonal(d, u, (int)group, s->sign);
-            const real gather = r >= REAL_MIN ? -s->sign / r : 0, scatter = r >= REAL_MIN ? 1 / (d + r) : 0;
+            const real shrink = d + r < 1 / REAL_MIN ? 1 : (real)0.0625; /* keeps the sum finite, and inverses normal */
+            const real gather = r >= REAL_MIN ? -s->sign / (shrink * r) : 0;
+            const real scatter = r >= REAL_MIN ? 1 / (shrink * d + shrink * r) : 0;
             real *at = coefficients(s, j, column) + lane + q;
             at[KEEP] = r >= REAL_MIN ? d / r : 1;
             for (int64_t c = 0; c < group; c++, at += COEFFICIENTS, u += SVEC_REALS)
                 UNROLLED_FOR (int p = 0; p < PARTS; p++) {
-                    at[GATHER + p * LANES] = gather * u[p * LANES];
-                    at[SCATTER + p * LANES] = (p == RE ? scatter : -scatter) * u[p * LANES];
+                    at[GATHER + p * LANES] = gather * (shrink * u[p * LANES]);
+                    at[SCATTER + p * LANES] = (p == RE ? scatter : -scatter) * (shrink * u[p * LANES]);
                 }
             reflect_any_group(1, (int)group, s, &l, i, j, column, q, q + 1);
             d = r;
@@ -203,7 +205,8 @@ static NOINLINE int generate(const sweep *s, bool transposed, int64_t j) {
 
 /* The same for rank 1, without a square root and a division between each column and the next. With
  * p = inv(L) x on this block, and t_q = 1 + s (|p_0|^2 + ... + |p_q|^2), r_q / d_q is sqrt(t_q / t_q-1).
- * It declines, by returning false, where t is extreme or has lost digits to cancellation. */
+ * It declines, by returning false, where t is extreme or has lost digits to cancellation, and where the diagonal is so
+ * graded that an underflow in l_iq / d_q could matter to row i. */
 INLINE bool generate_quickly(const sweep *shared, bool transposed, int64_t j, int first) {
     const sweep s = *shared;
     const int lane = (int)(j & (LANES - COLS));
@@ -215,8 +218,10 @@ INLINE bool generate_quickly(const sweep *shared, bool transposed, int64_t j, in
     vec d = vec_splat(1);
     UNROLLED_FOR (int q = 0; q < COLS; q++)
         if (q >= first) d = vec_select(lanes_between(lane + q, lane + q + 1), l[q].part[RE], d);
-    if (vec_find(vec_max(d, vec_splat(REAL_MIN)), REAL_MIN) < LANES) return false;
+    const real least = (real)(IS_DOUBLE ? 0x1p-480 : 0x1p-48);
     const vec inverses = vec_div(vec_splat(1), d);
+    if (vec_find(vec_max(d, vec_splat(least)), least) < LANES) return false;
+    if (vec_find(vec_max(inverses, vec_splat(least)), least) < LANES) return false;
 
     svec p = x[0] = svec_load_packed(x_at(&s, i, 0));
     UNROLLED_FOR (int q = 0; q < COLS - 1; q++) {

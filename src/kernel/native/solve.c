@@ -2,18 +2,20 @@
  * solved, then solved, stored and packed, in one visit. A divisor's diagonal holds 1 / t_jj. */
 #include "kernel/native/native.h"
 
-/* c := c inv(T(j, j)'), packed as rows i.. of A. Columns before `first` do not exist. */
+/* c := c inv(T(j, j)'), packed as rows i.. of A. Columns before `first` do not exist. With `divides`, it looks for
+ * diagonal entries that need division, and finds them again from their inverses. */
 INLINE void divide_block(int m, block c, const padded *a, const padded *t, bool upper, int64_t i, int64_t j,
-                         int64_t first) {
+                         int64_t first, bool divides) {
     const real *diagonal = opaque(packed_at(t, j, j));
     real *packed[STRIPS];
     UNROLLED_FOR (int s = 0; s < m; s++) packed[s] = opaque(packed_at(a, i, j) + s * a->stride);
     UNROLLED_FOR (int64_t step = 0; step < COLS; step++) {
         const int64_t q = upper ? COLS - 1 - step : step;
         if (q < first) continue;
-        const vec inverse = vec_splat(diagonal[q * SVEC_REALS + q]);
+        const real inverse = diagonal[q * SVEC_REALS + q];
+        const real small = UNLIKELY(divides) ? small_number_with_inverse(inverse) : 0;
         UNROLLED_FOR (int s = 0; s < m; s++) {
-            c[s][q] = svec_scale(c[s][q], inverse);
+            c[s][q] = UNLIKELY(small != 0) ? svec_divide(c[s][q], vec_splat(small)) : svec_scale(c[s][q], vec_splat(inverse));
             svec_store_packed(packed[s] + q * SVEC_REALS, c[s][q]);
         }
         UNROLLED_FOR (int64_t r = 0; r < COLS; r++) {
@@ -29,7 +31,7 @@ INLINE void solve_block(int m, const padded *a, const padded *t, bool transposed
     block c;
     multiply(m, c, a, t, i, j, upper ? j + COLS : a->left, upper ? a->cols : j);
     subtract_from_tile(m, c, a, transposed, i, j, w);
-    divide_block(m, c, a, t, upper, i, j, w ? w->left : 0);
+    divide_block(m, c, a, t, upper, i, j, w ? w->left : 0, w && *divides_at(t, j));
     UNROLLED_FOR (int s = 0; s < m; s++)
         store_strip(c[s], data_at(a, transposed, i + s * LANES, j), a->ld, transposed, w);
 }
@@ -47,7 +49,7 @@ INLINE int solve_next(const padded *tile, const padded *divisor, bool transposed
     return m;
 }
 
-/* The same for a strip that lacks its first rows or columns. */
+/* The same for a strip that lacks its first rows or columns, or needs division. */
 INLINE int solve_ragged(const padded *tile, const padded *divisor, bool transposed, bool upper, int64_t i, int64_t j) {
     const padded a = *tile, t = *divisor;
     solve_block(1, &a, &t, transposed, upper, i, j, &(window){a.top - i, max(a.left - j, 0), COLS, -COLS, UNBOUNDED});
@@ -87,7 +89,7 @@ static solver *const solvers[2][2][2] = {/* [ragged][upper][transposed] */
                                           {ragged_upper_direct, ragged_upper_transposed}}};
 
 void NATIVE(_solve_below)(const padded *a, bool transposed, int64_t i, int64_t j) {
-    solver *const solve = solvers[j < a->left][false][transposed];
+    solver *const solve = solvers[j < a->left || *divides_at(a, j)][false][transposed];
     while (i < a->rows) i += LANES * solve(a, a, i, j);
 }
 
@@ -98,11 +100,12 @@ void NATIVE(_trsm)(const view *tile, const message *divisor, const message *out)
     const int64_t first = a.left & -COLS;
     for (int64_t step = first; step < a.cols; step += COLS) {
         const int64_t j = upper ? a.cols - COLS - (step - first) : step;
+        const bool unusual = j < a.left || *divides_at(&t, j);
         for (int64_t i = 0; i < a.rows;) {
             const int rows = (int)min(STRIPS * LANES, a.rows - i);
             if (cold && transposed) prefetch_runs(data_at(&a, true, i, j), a.ld, rows, COLS);
             if (cold && !transposed) prefetch_runs(data_at(&a, false, i, j), a.ld, COLS, rows);
-            i += LANES * solvers[i < a.top || j < a.left][upper][transposed](&a, &t, i, j);
+            i += LANES * solvers[i < a.top || unusual][upper][transposed](&a, &t, i, j);
         }
     }
 }
@@ -118,7 +121,7 @@ INLINE void invert_block(int m, const padded *out, const padded *l, int64_t i, i
                 s < m - 1 ? vec_zero() : vec_select(lanes_between(lane, lane + 1), vec_splat(1), vec_zero());
             c[s][q] = svec_sub(svec_of_real(identity), c[s][q]);
         }
-    divide_block(m, c, out, l, false, i, j, l->left - j);
+    divide_block(m, c, out, l, false, i, j, l->left - j, false);
 }
 
 void NATIVE(_invert)(const message *divisor, const message *inverse) {

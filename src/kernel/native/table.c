@@ -2,7 +2,8 @@
 #include "kernel/native/native.h"
 
 static int64_t packed_bytes(int64_t rows, int64_t cols) {
-    return round_up((rows + padding(rows)) / LANES * strip_stride(cols) * (int64_t)sizeof(real), CACHE_LINE);
+    const int64_t strips = (rows + padding(rows)) / LANES, flags = (cols + padding(cols)) / COLS;
+    return round_up(strips * strip_stride(cols) * (int64_t)sizeof(real) + flags, CACHE_LINE);
 }
 
 const kernels NATIVE() = {
@@ -35,6 +36,7 @@ const kernels NATIVE() = {
     .reflector_bytes = NATIVE(_reflector_bytes),
     .squares_are_finite = NATIVE(_squares_are_finite),
     .batch_order = BATCH_ORDER,
+    .lanes_bytes = NATIVE(_lanes_bytes),
     .potrf_lanes = NATIVE(_potrf_lanes),
     .potrs_lanes = NATIVE(_potrs_lanes),
 };

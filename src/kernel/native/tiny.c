@@ -14,9 +14,11 @@ INLINE bool factor(int n, const view *a) {
     UNROLLED_FOR (int k = 0; k < n; k++) { /* as L D L', which keeps square roots off the chain of pivots */
         const real pivot = x[k][k].part[RE];
         if (UNLIKELY(!is_normal_pivot(pivot) || pivot > 1 / REAL_MIN)) return false;
+        if (k < n - 1 && UNLIKELY(is_small_square(pivot))) return false;
         const real inverse = 1 / pivot;
         UNROLLED_FOR (int j = k + 1; j < n; j++) {
-            const number ratio = number_scale(x[k][j], inverse);
+            /* The next pivot waits for its ratio, and is exactly zero if its row repeats this one. */
+            const number ratio = j == k + 1 ? number_divide(x[k][j], pivot) : number_scale(x[k][j], inverse);
             UNROLLED_FOR (int i = j; i < n; i++) x[j][i] = number_subtract_product(x[j][i], x[k][i], ratio);
         }
     }

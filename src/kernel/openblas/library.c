@@ -1,8 +1,10 @@
 #include "kernel/openblas/library.h"
 
+#include "base/system.h"
+
 #include <dlfcn.h>
-#include <omp.h>
 #include <pthread.h>
+#include <string.h>
 
 /* What openblas_get_parallel returns. Each build needs its own way to keep a call on one thread. */
 enum { BUILD_SERIAL, BUILD_PTHREAD, BUILD_OPENMP };
@@ -25,12 +27,31 @@ static void drop_lock_in_child(void) {
     drop_lock();
 }
 
+static bool is_suitable(void *candidate) {
+    static const char *const needed[] = {"openblas_get_parallel", "openblas_get_num_threads", "openblas_set_num_threads",
+                                         "cblas_zgemm", "cblas_zomatcopy", "spotrf_", "dpotrf_", "cpotrf_", "zpotrf_"};
+    for (size_t i = 0; i < sizeof needed / sizeof *needed; i++)
+        if (!dlsym(candidate, needed[i])) return false;
+    const char *(*configuration)(void) = dlsym(candidate, "openblas_get_config");
+    return configuration && !strstr(configuration(), "USE64BITINT");
+}
+
+/* OpenBLAS binds to the program's runtime if there is one, and else to its own. */
+static void *openmp_symbol(const char *name) {
+    void *global = dlsym(RTLD_DEFAULT, name);
+    return global ? global : openblas_symbol(name);
+}
+
 static void open_library(void) {
-    library = dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL);
-    if (!library) return;
+    cpu_set_t cores; /* with OMP_PROC_BIND, the runtime of the OpenMP build pins the thread that loads it */
+    system_affinity(&cores);
+    void *candidate = dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL);
+    sched_setaffinity(0, sizeof cores, &cores);
+    if (!candidate || !is_suitable(candidate)) return;
+    library = candidate;
     build = ((int (*)(void))openblas_symbol("openblas_get_parallel"))();
-    get_threads = (int (*)(void))openblas_symbol("openblas_get_num_threads");
-    set_threads = (void (*)(int))openblas_symbol("openblas_set_num_threads");
+    get_threads = build == BUILD_OPENMP ? openmp_symbol("omp_get_max_threads") : openblas_symbol("openblas_get_num_threads");
+    set_threads = build == BUILD_OPENMP ? openmp_symbol("omp_set_num_threads") : openblas_symbol("openblas_set_num_threads");
     pthread_atfork(take_lock, drop_lock, drop_lock_in_child);
 }
 
@@ -44,8 +65,8 @@ void *openblas_symbol(const char *name) { return dlsym(library, name); }
 
 int openblas_enter(void) {
     if (build == BUILD_OPENMP) { /* it follows this thread's OpenMP count */
-        const int threads = omp_get_max_threads();
-        omp_set_num_threads(1);
+        const int threads = get_threads();
+        set_threads(1);
         return threads;
     }
     take_lock(); /* the serial build is not thread-safe, and keeps the lock */
@@ -58,7 +79,7 @@ int openblas_enter(void) {
 
 void openblas_leave(int entered) {
     if (build == BUILD_OPENMP) {
-        omp_set_num_threads(entered);
+        set_threads(entered);
         return;
     }
     if (build == BUILD_PTHREAD) {

@@ -5,7 +5,7 @@
 
 #include "base/common.h"
 
-/* True if OpenBLAS is there. Call it before the others. */
+/* True if OpenBLAS is there, with LAPACK and 32-bit integers. Call it before the others. */
 bool openblas_load(void);
 
 /* OpenBLAS's own definition of a name. */

@@ -1,5 +1,6 @@
 /* The `openblas` kernel set: one BLAS or LAPACK call for each tile operation. A message is a plain
  * column-major copy, with zeros outside its shape. */
+#include "base/exact.h"
 #include "kernel/kernels.h"
 #include "kernel/openblas/library.h"
 
@@ -73,20 +74,62 @@ static void pack(const view *a, const message *out) {
         *entry(&copy, j, j) = out->shape == STRICTLY_UPPER ? 0 : real_part(*entry(&copy, j, j));
 }
 
+/* OpenBLAS multiplies by inverses, so a tile of small integers takes the textbook's loops. They are slow, and one
+ * such diagonal entry among others, as where a matrix starts with a variance of 100, is no sign of that. */
+static bool is_of_small_integers(const view *t, int64_t count) {
+    for (int64_t j = 0; j < count; j++) {
+        if (!needs_division(real_part(*entry(t, j, j)))) continue;
+        const real below = j + 1 < t->rows ? real_part(*entry(t, j + 1, j)) : 0;
+        return ((bits_of(below) + 2) & digits_past(SMALL_BITS)) <= 4; /* small, but for the rounding of a product */
+    }
+    return false;
+}
+
+/* Column j of A inv(T'), from row `first` down, for a lower T whose diagonal entry there is `diagonal`. */
+static void divide_column(const view *a, const view *t, int64_t first, int64_t j, real diagonal) {
+    for (int64_t k = 0; k < j; k++) {
+        const scalar factor = conj_if(true, *entry(t, j, k));
+        for (int64_t i = first; i < a->rows; i++) *entry(a, i, j) -= *entry(a, i, k) * factor;
+    }
+    for (int64_t i = first; i < a->rows; i++) *entry(a, i, j) /= diagonal;
+}
+
+static int potrf_by_division(const view *a) {
+    for (int j = 0; j < a->rows; j++) {
+        real pivot = real_part(*entry(a, j, j));
+        for (int k = 0; k < j; k++) pivot -= squared_magnitude(*entry(a, j, k));
+        *entry(a, j, j) = is_good_pivot(pivot) ? square_root(pivot) : pivot;
+        if (!is_good_pivot(pivot)) return j + 1;
+        divide_column(a, a, j + 1, j, square_root(pivot));
+    }
+    return 0;
+}
+
 static int64_t potrf(const view *a, const message *out) {
-    const int n = (int)a->rows, lda = (int)a->ld;
+    const view l = contents(out);
+    const int n = (int)a->rows;
     int info = 0;
+    pack(a, out);
     const int entered = enter();
-    blas.potrf(a->transposed ? "U" : "L", &n, a->data, &lda, &info, 1);
+    blas.potrf("L", &n, l.data, &n, &info, 1);
     openblas_leave(entered);
+    if (is_of_small_integers(&l, info ? info - 1 : n)) {
+        pack(a, out);
+        info = potrf_by_division(&l);
+    }
+    TYPED(copy)(a, &l, LOWER);
     for (int j = 0; j < (info ? info - 1 : n); j++) /* OpenBLAS lets NaN and infinite pivots pass */
         if (!is_good_pivot(real_part(*entry(a, j, j)))) return j + 1;
-    if (!info) pack(a, out);
     return info;
 }
 
 /* In a row-major call, the column-major T appears transposed. */
 static void divide(const view *a, const message *t) {
+    const view l = contents(t);
+    if (t->shape == LOWER && is_of_small_integers(&l, l.rows)) {
+        for (int64_t j = 0; j < a->cols; j++) divide_column(a, &l, 0, j, real_part(*entry(&l, j, j)));
+        return;
+    }
     const int entered = enter();
     blas.trsm(order(a), CblasRight, (t->shape == LOWER) != a->transposed ? CblasLower : CblasUpper,
               operation(!a->transposed, true), CblasNonUnit, (int)a->rows, (int)a->cols, FACTOR(1), t->packed,
@@ -155,8 +198,9 @@ static void gemm_lower(const view *c, const message *a, const message *b, const 
     gemm_stairs(c, a, b, steps, 0, c->transposed ? c->cols : c->rows, 0, c->transposed ? c->rows : c->cols);
 }
 
+/* OpenBLAS 0.3.21's complex gemv, and with it trsv, reads past the end of x. */
 static void gemv(const view *a, shape part, real sign, const scalar *x, scalar *y) {
-    if (part != FULL) { /* BLAS has no y += T x */
+    if (part != FULL || IS_COMPLEX) { /* BLAS has no y += T x */
         TYPED(portable).gemv(a, part, sign, x, y);
         return;
     }
@@ -173,8 +217,19 @@ static void on_triangle(bool solves, const view *t, shape part, scalar *x) {
     openblas_leave(entered);
 }
 
-static void trsv(const view *t, shape part, scalar *x) { on_triangle(true, t, part, x); }
-static void trmv(const view *l, scalar *x) { on_triangle(false, l, LOWER, x); }
+static void trsv(const view *t, shape part, scalar *x) {
+    if (IS_COMPLEX)
+        TYPED(portable).trsv(t, part, x);
+    else
+        on_triangle(true, t, part, x);
+}
+
+static void trmv(const view *l, scalar *x) {
+    if (IS_COMPLEX)
+        TYPED(portable).trmv(l, x);
+    else
+        on_triangle(false, l, LOWER, x);
+}
 
 /* What BLAS lacks comes from the portable set. */
 static int64_t pivot_column(const pivot_panel *panel, int64_t j, real inverse) {

@@ -1,0 +1,175 @@
+/* Borrowing the team of a program that has chosen OpenMP. Its threads spin between regions, and may be bound to all
+ * the cores, so a second set would only fight them. GNU's, LLVM's and Intel's runtimes all export GOMP_parallel. */
+#include "team/job.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+/* Weak references find a runtime that the program links, even statically. They do not load one. */
+#pragma GCC visibility push(default)
+__attribute__((weak)) void GOMP_parallel(void (*body)(void *), void *argument, unsigned threads, unsigned flags);
+__attribute__((weak)) int omp_get_max_threads(void), omp_get_num_threads(void), omp_get_thread_num(void),
+    omp_get_level(void), omp_get_active_level(void), omp_get_max_active_levels(void), omp_get_proc_bind(void),
+    omp_get_num_places(void), omp_get_place_num_procs(int place), omp_pause_resource_all(int kind);
+__attribute__((weak)) void omp_get_place_proc_ids(int place, int *cores);
+#pragma GCC visibility pop
+
+typedef struct {
+    __typeof__(GOMP_parallel) *parallel;
+    int (*max_threads)(void), (*num_threads)(void), (*thread_num)(void);
+    int (*level)(void), (*active_level)(void), (*max_active_levels)(void);
+    int (*proc_bind)(void), (*num_places)(void), (*place_num_procs)(int), (*pause)(int);
+    void (*place_proc_ids)(int, int *);
+    bool is_gnu;
+} runtime;
+
+static runtime omp;
+static _Atomic enum { NOT_FOUND, BEING_STORED, FOUND } search;
+static _Atomic bool forked; /* libgomp's workers are gone in a child, and it would wait for them */
+
+/* Each thread of the program has a team of its own. */
+static _Thread_local struct {
+    int largest;       /* that is known to be possible */
+    bool started_here; /* by tchol, not by the program */
+} borrowed __attribute__((tls_model("initial-exec")));
+
+/* Without tchol there would be no team, and the child could start one. The program's own team is left alone, since
+ * pausing it loses its threadprivate data. */
+static void before_fork(void) {
+    enum { PAUSE_SOFT = 1 };
+    if (!omp.is_gnu || !borrowed.started_here || omp.pause(PAUSE_SOFT) != 0) return;
+    borrowed.started_here = false;
+    borrowed.largest = 0;
+}
+
+static void in_child(void) { forked = true; }
+
+static void *find(void *linked, const char *name, bool *complete) {
+    void *function = linked || !*complete ? linked : dlsym(RTLD_DEFAULT, name);
+    if (!function) *complete = false;
+    return function;
+}
+
+static bool share_a_library(const void *a, const void *b) {
+    Dl_info of_a, of_b;
+    return a && b && dladdr(a, &of_a) && dladdr(b, &of_b) && of_a.dli_fbase == of_b.dli_fbase;
+}
+
+/* A runtime that some other module loaded privately is out of sight, and stays unstarted. */
+static NOINLINE void look_for_runtime(void) {
+#define FIND(function) find(function, #function, &complete)
+    bool complete = true;
+    runtime found = {.parallel = FIND(GOMP_parallel)};
+    found.max_threads = FIND(omp_get_max_threads);
+    found.num_threads = FIND(omp_get_num_threads);
+    found.thread_num = FIND(omp_get_thread_num);
+    found.level = FIND(omp_get_level);
+    found.active_level = FIND(omp_get_active_level);
+    found.max_active_levels = FIND(omp_get_max_active_levels);
+    found.proc_bind = FIND(omp_get_proc_bind);
+    found.num_places = FIND(omp_get_num_places);
+    found.place_num_procs = FIND(omp_get_place_num_procs);
+    found.place_proc_ids = FIND(omp_get_place_proc_ids);
+    found.pause = FIND(omp_pause_resource_all);
+    found.is_gnu = complete && !share_a_library(found.parallel, dlsym(RTLD_DEFAULT, "__kmpc_fork_call"));
+    dlerror(); /* the program must not find tchol's failed searches there */
+    __typeof__(+search) expected = NOT_FOUND;
+    if (!complete || !atomic_compare_exchange_strong(&search, &expected, BEING_STORED)) return;
+    omp = found;
+    pthread_atfork(before_fork, NULL, in_child);
+    forked = system_was_forked();
+    search = FOUND;
+}
+
+static bool has_runtime(void) {
+    static _Atomic uint64_t searched;
+    if (search == FOUND) return true;
+    const uint64_t libraries = system_libraries();
+    if (libraries == searched) return false;
+    look_for_runtime();
+    searched = libraries;
+    return search == FOUND;
+}
+
+static bool may_nest(void) { return omp.active_level() < omp.max_active_levels(); }
+
+/* A nested team is made anew for each region, so there the pool is quicker. */
+static bool can_borrow(void) { return has_runtime() && !forked && omp.level() == 0; }
+
+int openmp_threads(void) {
+    if (!has_runtime()) return 0;
+    return may_nest() ? omp.max_threads() : 1;
+}
+
+void openmp_add_cores(cpu_set_t *cores) {
+    if (!can_borrow() || !omp.proc_bind()) return;
+    for (int place = 0; place < omp.num_places(); place++) {
+        int ids[CPU_SETSIZE];
+        const int count = omp.place_num_procs(place);
+        if (count > CPU_SETSIZE) continue;
+        omp.place_proc_ids(place, ids);
+        for (int i = 0; i < count; i++) CPU_SET((size_t)ids[i], cores);
+    }
+}
+
+typedef struct {
+    int wanted;
+    pid_t newest;
+} trial;
+
+static void *extend_trial(void *argument) {
+    trial *t = argument;
+    pthread_t next;
+    t->newest = gettid();
+    if (--t->wanted > 0 && pthread_create(&next, NULL, extend_trial, t) == 0) pthread_join(next, NULL);
+    return NULL;
+}
+
+typedef struct {
+    const team_job *job;
+    int members;
+    pid_t first_worker;
+} region;
+
+static void run_member(void *argument) {
+    region *r = argument;
+    const int member = omp.thread_num();
+    if (member == 0) {
+        r->members = (int)min(omp.num_threads(), r->job->size);
+        job_serve(r->job, 0);
+    } else if (member < r->job->size) {
+        if (member == 1) r->first_worker = gettid();
+        fenv_t own;
+        fegetenv(&own);
+        job_adopt_mode(r->job);
+        job_serve(r->job, member);
+        fesetenv(&own);
+    }
+}
+
+int openmp_run(const team_job *job) {
+    if (has_runtime() && !may_nest()) {
+        job_serve(job, 0);
+        return 1;
+    }
+    if (!can_borrow()) return 0;
+    /* libgomp ends the threads that a smaller region leaves out. So all of them come, and the rest leave at once. */
+    const int size = omp.is_gnu ? (int)max(job->size, omp.max_threads()) : job->size;
+
+    /* A runtime ends the program if it cannot make a thread, so first see that as many can be made, and one more. */
+    trial t = {.wanted = size + 1};
+    if (size > borrowed.largest) {
+        extend_trial(&t);
+        if (t.wanted > 0) return 0;
+        borrowed.largest = size;
+    }
+    region r = {.job = job};
+    omp.parallel(run_member, &r, (unsigned)size, 0);
+
+    /* Thread ids count up, and wrap at 32,768 or later. */
+    const bool existed = r.first_worker < t.newest && t.newest - r.first_worker < 16384;
+    if (t.newest && !existed) borrowed.started_here = true;
+    return r.members;
+}
