@@ -9,10 +9,10 @@ CSV ?= docs/results/potrf.csv
 
 # It links no library under test: each is loaded in a process of its own.
 $(BUILD)/tchol-bench: $(BENCH_OBJECTS) | $(BUILD)/libtchol.so
-	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) $^ -ldl -lm -o $@
+	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) $^ -lz -ldl -lm -o $@
 
 $(BUILD)/tchol-accuracy: $(call plain_objects,bench/accuracy/main.c bench/market.c bench/util.c) | $(BUILD)/libtchol.so
-	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) $^ $(WITH_TCHOL) -lm -o $@
+	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) $^ $(WITH_TCHOL) -lz -lm -o $@
 MORE_OBJECTS += $(call plain_objects,bench/accuracy/main.c)
 
 bench: all $(BUILD)/tchol-bench $(BUILD)/tchol-accuracy

@@ -1,4 +1,4 @@
-/* Reads a symmetric or Hermitian matrix from a Matrix Market file. */
+/* Reads a symmetric or Hermitian matrix from a Matrix Market file, plain or gzipped. */
 #pragma once
 
 #include "util.h"
@@ -14,6 +14,6 @@ typedef struct {
     market_entry *entries;
 } market_matrix;
 
-/* Fails, naming the line and the cause, on a file that is malformed, unsymmetric, or has more than
- * max_reals reals when stored densely. */
+/* Fails, naming the line and the cause, on a file that is malformed, unsymmetric beyond rounding, or has
+ * more than max_reals reals when stored densely. */
 market_matrix market_read(const char *path, int64_t max_reals);

@@ -3,20 +3,36 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
+
+int memory_exit_status = 1;
+
+static void say(const char *start, const char *format, va_list arguments) {
+    fprintf(stderr, "tchol-bench: %s", start);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+}
 
 void fail(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    fputs("tchol-bench: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    say("", format, arguments);
     va_end(arguments);
     exit(1);
 }
 
+void fail_for_memory(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    say("memory ran out, ", format, arguments);
+    va_end(arguments);
+    fflush(stdout);
+    _exit(memory_exit_status); /* a library's destructor might wait for threads that wait for memory */
+}
+
 void *resize(void *memory, int64_t bytes) {
     memory = realloc(memory, (size_t)max(bytes, 1));
-    if (!memory) fail("out of memory, asking for %lld bytes", (long long)bytes);
+    if (!memory) fail_for_memory("asking for %lld bytes", (long long)bytes);
     return memory;
 }
 

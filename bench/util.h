@@ -8,6 +8,10 @@
 /* Prints "tchol-bench: <message>" and exits with 1. */
 _Noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Prints "tchol-bench: memory ran out, <message>" and exits with memory_exit_status, which starts as 1. */
+_Noreturn void fail_for_memory(const char *format, ...) __attribute__((format(printf, 1, 2)));
+extern int memory_exit_status;
+
 /* realloc that cannot fail. */
 void *resize(void *memory, int64_t bytes);
 
