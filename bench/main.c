@@ -55,13 +55,14 @@ static outcome compare(session *s, const request *r) {
         for (int i = 0; i < s->worker_count; i++) {
             show_progress(s, &r->problem, round);
             const measurement m = worker_measure(&s->workers[i], r);
-            if (m.status == CRASHED || s->settings.first_call) worker_stop(&s->workers[i]), start_worker(s, i);
+            if (m.status == CRASHED || m.status == NO_MEMORY || s->settings.first_call)
+                worker_stop(&s->workers[i]), start_worker(s, i);
             measurement *best = &o.of[contender_of(s, i)]; /* a failure has no time, and sticks */
             if (best->status == TIMED && (best->seconds == 0 || m.seconds < best->seconds)) *best = m;
         }
     show_progress(s, NULL, 0);
     s->done++;
-    s->wrong |= o.of[0].status == WRONG || o.of[0].status == CRASHED;
+    s->wrong |= o.of[0].status != TIMED && o.of[0].status != MISSING;
     return o;
 }
 

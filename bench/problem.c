@@ -1,5 +1,7 @@
 #include "problem.h"
 
+#include "tchol.h"
+
 #include <dlfcn.h>
 #include <math.h>
 #include <stdio.h>
@@ -17,6 +19,11 @@ const routine *const routines[] = {&potrf_routine,       &pstrf_routine,       &
 
 double problem_flops(const problem *p) {
     return routines[p->routine]->flops((double)p->n, (double)p->k) * (is_complex(p->precision) ? 4 : 1);
+}
+
+int require_memory(int info) {
+    if (info == TCHOL_ERR_MEMORY) fail_for_memory("for tchol's workspace");
+    return info;
 }
 
 void *find_function(const instance *t, const char *name) {
@@ -65,7 +72,7 @@ bool prepare_factor(instance *t) {
     const size_t bytes = (size_t)triangle_bytes(t);
     const bool found = potrf_routine.prepare(&factoring);
     t->fixed = resize(factoring.pristine, 2 * (int64_t)bytes);
-    return found && potrf_routine.run(&factoring, memcpy(fixed_factor(t), t->fixed, bytes)) == 0;
+    return found && require_memory(potrf_routine.run(&factoring, memcpy(fixed_factor(t), t->fixed, bytes))) == 0;
 }
 
 /* Its eigenvalues lie between 0.3 and 4 times sqrt(n), so a wrong update shows in the residual. */

@@ -44,6 +44,9 @@ extern const routine potrf_routine, potrs_routine;
 
 double problem_flops(const problem *p);
 
+/* Returns a call's result, unless that says that tchol had no workspace. */
+int require_memory(int info);
+
 /* For the routines. */
 
 /* tchol_<precision><name>, or a peer's Fortran name for it. */

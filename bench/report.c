@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-static const char *const status_names[] = {"ok", "missing", "WRONG", "CRASHED"};
+const char *const status_names[] = {"ok", "missing", "WRONG", "CRASHED", "NO MEMORY"};
 
 static const char *form_name(const problem *p) {
     return form_names[(p->uplo == 'U' ? FORM_UPPER : 0) | (p->row_major ? FORM_ROW_MAJOR : 0)];

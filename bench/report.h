@@ -21,6 +21,8 @@ typedef struct {
     int ranked, below_one;
 } report;
 
+extern const char *const status_names[]; /* of a measurement */
+
 report report_open(const settings *s);
 void report_add(report *r, const outcome *o);
 void report_close(report *r);

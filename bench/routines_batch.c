@@ -90,7 +90,8 @@ static bool prepare_potrs_batch(instance *t) {
     const int64_t bytes = t->k * triangle_bytes(t);
     const bool found = prepare_potrf_batch(&factoring);
     t->fixed = resize(factoring.pristine, 2 * bytes);
-    const bool factored = found && run_potrf_batch(&factoring, memcpy(t->fixed + bytes, t->fixed, (size_t)bytes)) == 0;
+    const bool factored =
+        found && require_memory(run_potrf_batch(&factoring, memcpy(t->fixed + bytes, t->fixed, (size_t)bytes))) == 0;
     free(factoring.fixed);
     allocate_operands(t, t->k * columns_bytes(&one));
     for (int64_t i = 0; i < t->k; i++) {

@@ -4,7 +4,6 @@
 #include "tchol.h"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,42 +25,6 @@ typedef struct {
     bool pinned;
     const double *own_seconds; /* a peer's own timing, if it has one */
 } bench;
-
-static int find_mkl_kernel(struct dl_phdr_info *loaded, size_t size, void *kernel) {
-    (void)size;
-    const char *name = strstr(loaded->dlpi_name, "libmkl_");
-    const bool found =
-        name && (!strncmp(name + 7, "avx", 3) || !strncmp(name + 7, "def", 3) || !strncmp(name + 7, "mc", 2));
-    return found && sscanf(name, "libmkl_%15[^.]", (char *)kernel) == 1;
-}
-
-static greeting describe(void *library, const char *path) {
-    greeting g = {.kernel = "its only kernels"};
-    tchol_kernels (*get_kernels)(void) = dlsym(library, "tchol_get_kernels");
-    const char *(*kernels_name)(tchol_kernels) = dlsym(library, "tchol_kernels_name");
-    const char *(*openblas_core)(void) = dlsym(library, "openblas_get_corename");
-    const char *(*openblas_config)(void) = dlsym(library, "openblas_get_config");
-    void (*mkl_version)(char *, int) = dlsym(library, "MKL_Get_Version_String");
-    char text[200] = "", version[32] = "", kernel[16] = "";
-    if (get_kernels) {
-        g.is_tchol = !strstr(path, "libtchol_lapack"); /* which is called by LAPACK's names */
-        tchol_device (*get_device)(void) = dlsym(library, "tchol_get_device");
-        const char *(*gpu_name)(void) = dlsym(library, "tchol_gpu_name");
-        const char *gpu = get_device && get_device() != TCHOL_DEVICE_CPU ? gpu_name() : NULL;
-        snprintf(g.kernel, sizeof g.kernel, "%s%s%s", kernels_name(get_kernels()), gpu ? " and " : "", gpu ? gpu : "");
-    } else if (openblas_core) {
-        sscanf(openblas_config(), "OpenBLAS %31s", version);
-        snprintf(g.kernel, sizeof g.kernel, "%s (OpenBLAS %s)", openblas_core(), version);
-    } else if (mkl_version) {
-        mkl_version(text, sizeof text - 1);
-        sscanf(text, "%*[^0-9]%31[0-9.]", version);
-        void (*potrf)(const char *, const int *, double *, const int *, int *) = dlsym(library, "dpotrf_");
-        potrf("L", &(int){1}, &(double){1}, &(int){1}, &(int){0}); /* it loads its kernels at the first call */
-        dl_iterate_phdr(find_mkl_kernel, kernel);
-        snprintf(g.kernel, sizeof g.kernel, "%s (MKL %s)", kernel, version);
-    }
-    return g;
-}
 
 static void pin(bench *b, bool pinned) {
     if (b->pinned == pinned) return;
@@ -146,6 +109,7 @@ static measurement measure(bench *b, const request *r) {
         const int64_t start = nanoseconds();
         for (int64_t c = 0; c < copies; c++) m.info = run(t, b->work + c * t->bytes);
         samples[count] = 1e-9 * (double)(nanoseconds() - start) / (double)copies;
+        require_memory(m.info);
         if (b->own_seconds && *b->own_seconds > 0) samples[count] = *b->own_seconds;
         spent += seconds() - begin;
         for (int64_t c = 0; c < copies; c++)
@@ -158,16 +122,16 @@ static measurement measure(bench *b, const request *r) {
 }
 
 int worker_serve(const char *path) {
-    FILE *requests = fdopen(REQUEST_FD, "r"), *replies = fdopen(REPLY_FD, "w");
+    memory_exit_status = EXIT_NO_MEMORY;
+    FILE *requests = open_pipe(REQUEST_FD, "r"), *replies = open_pipe(REPLY_FD, "w");
     static market_matrix file;
-    if (!requests || !replies || fread(&file, sizeof file, 1, requests) != 1) fail("--worker is for internal use");
+    if (fread(&file, sizeof file, 1, requests) != 1) return 1;
     file.entries = resize(NULL, file.count * (int64_t)sizeof *file.entries);
     if (fread(file.entries, sizeof *file.entries, (size_t)file.count, requests) != (size_t)file.count) return 1;
 
     static bench b = {.t.file = &file};
-    b.t.library = dlopen(path, RTLD_LAZY | RTLD_GLOBAL);
-    if (!b.t.library) fail("%s", dlerror());
-    const greeting g = describe(b.t.library, path);
+    b.t.library = library_open(path);
+    const greeting g = library_describe(b.t.library, path);
     b.t.is_tchol = g.is_tchol;
     b.own_seconds = dlsym(b.t.library, "tchol_bench_own_seconds");
     fwrite(&g, sizeof g, 1, replies);

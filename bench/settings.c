@@ -24,7 +24,7 @@ static const char HELP[] =
     "      --pad P           use a leading dimension of n + P (0)\n"
     "      --cold            flush the caches before each call\n"
     "      --pinned          pin the operands with CUDA\n"
-    "  -m, --matrix FILE     use a symmetric or Hermitian Matrix Market file\n"
+    "  -m, --matrix FILE     use a symmetric or Hermitian Matrix Market file, plain or gzipped\n"
     "      --demo            use a Gaussian-process covariance matrix, of order 1000 unless -n says\n"
     "      --pattern NAME    use a band of half-width 100 (band), or entries 0.5^|i-j| (decay)\n"
     "      --sweep COUNT     draw that many problems from the lists, with random orders up to the largest\n"
@@ -41,7 +41,7 @@ static const char HELP[] =
     "A LIBRARY is [NAME=]PATH[,VARIABLE=VALUE]..., as in\n"
     "  --peer Haswell=libopenblas.so.0,OPENBLAS_CORETYPE=Haswell\n"
     "Otherwise all run without OPENBLAS_CORETYPE and OPENBLAS_L2_SIZE.\n"
-    "The exit status is 1 if the input is refused or the library under test is wrong.\n\n"
+    "The exit status is 1 if the input is refused, or the library under test is wrong or out of memory.\n\n"
     "Routines:";
 
 _Noreturn static void help(void) {

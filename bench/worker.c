@@ -1,6 +1,7 @@
 /* Starting workers and talking to them. */
 #include "worker.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -8,6 +9,13 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+FILE *open_pipe(int descriptor, const char *mode) {
+    FILE *stream = fdopen(descriptor, mode);
+    if (!stream && errno == ENOMEM) fail_for_memory("opening a pipe");
+    if (!stream) fail("a worker is for internal use");
+    return stream;
+}
 
 _Noreturn static void become_worker(const char *library, int threads, int requests, int replies) {
     static const char *const counts[] = {"TCHOL_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS",
@@ -36,17 +44,27 @@ static void suspend(const worker *w) {
     waitid(P_PID, (id_t)w->process, &stopped, WSTOPPED | WEXITED | WNOWAIT);
 }
 
+/* Of a worker that has closed its pipe. */
+static bool ended_for_memory(const worker *w) {
+    siginfo_t end = {0};
+    waitid(P_PID, (id_t)w->process, &end, WEXITED | WNOWAIT);
+    if (end.si_code == CLD_EXITED) return end.si_status == EXIT_NO_MEMORY;
+    if (end.si_status == SIGKILL) fputs("tchol-bench: a worker was killed, most likely since memory ran out\n", stderr);
+    return end.si_status == SIGKILL;
+}
+
 worker worker_start(const char *library, int threads, const market_matrix *file) {
     int requests[2], replies[2];
     signal(SIGPIPE, SIG_IGN);
     if (pipe2(requests, O_CLOEXEC) || pipe2(replies, O_CLOEXEC)) fail("cannot make a pipe: %m");
     worker w = {.process = fork()};
+    if (w.process < 0 && errno == ENOMEM) fail_for_memory("starting a process");
     if (w.process < 0) fail("cannot start a process: %m");
     if (w.process == 0) become_worker(library, threads, requests[0], replies[1]);
     close(requests[0]);
     close(replies[1]);
-    w.to = fdopen(requests[1], "w");
-    w.from = fdopen(replies[0], "r");
+    w.to = open_pipe(requests[1], "w");
+    w.from = open_pipe(replies[0], "r");
     fwrite(file, sizeof *file, 1, w.to);
     if (file->count) fwrite(file->entries, sizeof *file->entries, (size_t)file->count, w.to);
     fflush(w.to);
@@ -60,7 +78,7 @@ measurement worker_measure(worker *w, const request *r) {
     kill(w->process, SIGCONT);
     fwrite(r, sizeof *r, 1, w->to);
     fflush(w->to);
-    if (fread(&m, sizeof m, 1, w->from) != 1) return (measurement){.status = CRASHED};
+    if (fread(&m, sizeof m, 1, w->from) != 1) return (measurement){.status = ended_for_memory(w) ? NO_MEMORY : CRASHED};
     suspend(w);
     return m;
 }

@@ -2,15 +2,11 @@
  * library sees another's symbols, or loses a core to its spinning threads. */
 #pragma once
 
+#include "library.h"
 #include "problem.h"
 
 #include <stdio.h>
 #include <sys/types.h>
-
-typedef struct {
-    bool is_tchol;
-    char kernel[120];
-} greeting;
 
 typedef struct {
     problem problem;
@@ -21,7 +17,7 @@ typedef struct {
 } request;
 
 typedef struct {
-    enum { TIMED, MISSING, WRONG, CRASHED } status;
+    enum { TIMED, MISSING, WRONG, CRASHED, NO_MEMORY } status;
     int info;
     double seconds; /* a call: the median of the samples */
     double error;
@@ -45,3 +41,7 @@ void start_busy_neighbour(void);
 int worker_serve(const char *path);
 
 enum { REQUEST_FD = 3, REPLY_FD = 4 };
+enum { EXIT_NO_MEMORY = 12 };
+
+/* fdopen that cannot fail. */
+FILE *open_pipe(int descriptor, const char *mode);

@@ -8,6 +8,12 @@ static const command_result *bench_file(const char *contents) {
     return run_command(BENCH "--peer none --matrix %s", scratch_file("matrix.mtx", contents));
 }
 
+static const char *build_library(const char *code) {
+    const char *source = scratch_file("library.c", code), *library = scratch_file("library.so", NULL);
+    ck_assert_int_eq(run_command("cc -shared -fPIC %s -o %s", source, library)->status, 0);
+    return library;
+}
+
 /* Each file holds [4 2 0; 2 5 4; 0 4 4], or a complex twin: singular only if every entry is read right. */
 START_TEST(spellings_of_one_matrix) {
     static const char *const files[] = {
@@ -17,6 +23,7 @@ START_TEST(spellings_of_one_matrix) {
         BANNER "array real symmetric\n3 3\n+4.\n0.2D1\n0\n\n% why not here\n5e0\n  4 \n.4d+01\n",
         BANNER "coordinate real general\n3 3 7\n3 3 4\n1 2 2\n2 1 2\n2 2 5\n3 2 4\n2 3 4\n1 1 4\n",
         BANNER "coordinate real symmetric\n3 3 6\n1 1 4\n2 1 2\n1 2 2\n2 2 5\n3 2 4\n3 3 4\n",
+        BANNER "array unsigned-integer symmetric\n3 3\n4\n2\n0\n5\n4\n4\n",
         BANNER "coordinate complex hermitian\n3 3 5\n1 1 4 0\n2 1 0 2\n2 2 5 0\n2 3 0 4\n3 3 4 0\n"};
     for (int i = 0; i < COUNT(files); i++) {
         const command_result *r = bench_file(files[i]);
@@ -25,6 +32,76 @@ START_TEST(spellings_of_one_matrix) {
     }
 }
 END_TEST
+
+/* [4 2; 2 1], singular only as the mean of the two entries. The smaller comes first, and then second. */
+START_TEST(rounding_is_not_asymmetry) {
+    static const char *const files[] = {
+        BANNER "array real general\n2 2\n4\n0x1.fffffep0\n0x1.000001p1\n1\n",
+        BANNER "array real general\n2 2\n4\n0x1.000001p1\n0x1.fffffep0\n1\n",
+        BANNER "array real general\n2 2\n0x4p600\n0x1.fffffep0\n0x1.000001p1\n0x1p-600\n",
+        BANNER "array complex general\n2 2\n4 1e-7\n1e-8 0x1.fffffep0\n-1e-8 -0x1.000001p1\n1 -1e-17\n",
+        BANNER "array complex symmetric\n2 2\n4 0\n2 1e-7\n1 0\n"};
+    for (int i = 0; i < COUNT(files); i++) assert_contains(bench_file(files[i])->output, "info 2   residual 0.0e+00");
+
+    static const char *const definite[] = {BANNER "array real general\n2 2\n1\n0.3\n0.30000000000000004\n1\n",
+                                           BANNER "array real general\n2 2\n1\n1e-17\n-3e-17\n1\n",
+                                           BANNER "coordinate real general\n2 2 3\n1 2 1e-17\n1 1 1\n2 2 1\n",
+                                           BANNER "array real general\n2 2\n1e300\n1e290\n0\n1e300\n"};
+    for (int i = 0; i < COUNT(definite); i++) assert_contains(bench_file(definite[i])->output, "info 0 ");
+    assert_contains(bench_file(BANNER "array real general\n2 2\n0\n0.3\n0.30000000000000004\n0\n")->output, "info 1 ");
+}
+END_TEST
+
+/* Runs the gzipped file through a filter first. */
+static const command_result *bench_gzipped(const char *contents, const char *filter) {
+    const char *plain = scratch_file("matrix.mtx", contents);
+    return run_command("gzip <%s | %s >%s.gz && " BENCH "--peer none --matrix %s.gz", plain, filter, plain, plain);
+}
+
+START_TEST(gzipped_files_are_read) {
+    const char *good = BANNER "array real symmetric\r3 3\r4\r2\r0\r5\r4\r4\r",
+               *bad = BANNER "array real general\n2 3\n";
+    const char *spoil_checksum = "(head -c -8; printf 12345678)";
+    assert_contains(bench_gzipped(good, "cat")->output, "info 3   residual 0.0e+00");
+    assert_contains(bench_gzipped(bad, "cat")->output, "line 2: the matrix is not square");
+    assert_contains(bench_gzipped(good, "head -c 40")->output, "the compressed file is cut short");
+    assert_contains(bench_gzipped(good, "head -c -4")->output, "the compressed file is cut short");
+    assert_contains(bench_gzipped(good, spoil_checksum)->output, "the compressed file is corrupt");
+
+    static char long_and_bad[1 << 17]; /* its bad line comes long before its checksum */
+    snprintf(long_and_bad, sizeof long_and_bad, "%s%*s", bad, 100000, "");
+    assert_contains(bench_gzipped(long_and_bad, spoil_checksum)->output, "the compressed file is corrupt");
+}
+END_TEST
+
+static void assert_out_of_memory(const command_result *r) {
+    assert_contains(r->output, "memory ran out");
+    ck_assert_msg(!strstr(r->output, "CRASHED") && !strstr(r->output, "WRONG"), "%.1500s", r->output);
+    ck_assert_int_eq(r->status, 1);
+}
+
+START_TEST(a_library_without_memory_says_so) {
+    const char *library = build_library("int tchol_dpotrf(void) { return " QUOTE(
+        TCHOL_ERR_MEMORY) "; }\n"
+                          "int tchol_dpotrs(void) { return 0; }\n"
+                          "int tchol_get_kernels(void) { return 0; }\n"
+                          "const char *tchol_kernels_name(void) { return \"none\"; }\n");
+    assert_out_of_memory(run_command(BENCH "-n 20 --peer none --library %s", library));
+    assert_out_of_memory(run_command(BENCH "-n 20 -r potrs --peer none --library %s", library));
+}
+END_TEST
+
+#ifndef SANITIZED /* whose shadow memory fits under no limit */
+START_TEST(a_memory_limit_is_named) {
+    const char *large = scratch_file("large.mtx", BANNER "coordinate real symmetric\n4000 4000 1\n1 1 1\n");
+    assert_out_of_memory(run_command("ulimit -v 100000; " BENCH "--peer none -m %s", large));
+    assert_out_of_memory(run_command("ulimit -v 20000; " BENCH "-n 20"));             /* OpenBLAS's code */
+    assert_out_of_memory(run_command("ulimit -v 120000; timeout 20 " BENCH "-n 20")); /* its buffer */
+    assert_out_of_memory(run_command("ulimit -v 20000; (echo '%s'; echo 2000 2000; yes 1) | " BENCH "-m /dev/stdin",
+                                     BANNER "array real general"));
+}
+END_TEST
+#endif
 
 START_TEST(bad_files_name_the_cause) {
     static const char *const cases[][2] = {
@@ -46,6 +123,10 @@ START_TEST(bad_files_name_the_cause) {
         {BANNER "coordinate real general\n2 2 2\n1 1 1\n1 1 1\n", "line 4: entry (1, 1) is listed more than once"},
         {BANNER "coordinate real general\n2 2 1\n1 2 1\n", "line 3: the matrix is unsymmetric: entry (1, 2)"},
         {BANNER "array real general\n2 2\n1\n2\n3\n4\n", "line 5: the matrix is unsymmetric"},
+        {BANNER "array real general\n2 2\n1\n0.3\n0.300001\n1\n", "line 5: the matrix is unsymmetric"},
+        {BANNER "array real general\n2 2\n1e-20\n1e-21\n2e-21\n1e-20\n", "line 5: the matrix is unsymmetric"},
+        {BANNER "array real general\n2 2\n1\n1e308\n-1e308\n1\n", "line 5: the matrix is unsymmetric"},
+        {BANNER "array complex hermitian\n1 1\n1e-20 1e-25\n", "line 3: the matrix is not Hermitian"},
         {BANNER "array complex symmetric\n2 2\n1 0\n2 1\n3 0\n", "line 4: the matrix is not Hermitian"}};
     for (int i = 0; i < COUNT(cases); i++) {
         const command_result *r = bench_file(cases[i][0]);
@@ -82,9 +163,7 @@ START_TEST(csv_keeps_text_as_text) {
 END_TEST
 
 START_TEST(a_wrong_library_is_caught) {
-    const char *source = scratch_file("idle.c", "void dpotrf_(void) {}\nvoid spotrf_(void) { __builtin_trap(); }\n");
-    const char *library = scratch_file("idle.so", NULL);
-    ck_assert_int_eq(run_command("cc -shared -fPIC %s -o %s", source, library)->status, 0);
+    const char *library = build_library("void dpotrf_(void) {}\nvoid spotrf_(void) { __builtin_trap(); }\n");
     const command_result *r = run_command(BENCH "-n 20 -p s,d --library %s", library);
     assert_contains(r->output, "CRASHED");
     assert_contains(r->output, "WRONG");
@@ -110,6 +189,12 @@ END_TEST
 
 REGISTER {
     add_test("bench", spellings_of_one_matrix, "process", false);
+    add_test("bench", rounding_is_not_asymmetry, "process", false);
+    add_test("bench", gzipped_files_are_read, "process", false);
+    add_test("bench", a_library_without_memory_says_so, "process", false);
+#ifndef SANITIZED
+    add_test("bench", a_memory_limit_is_named, "process", false);
+#endif
     add_test("bench", bad_files_name_the_cause, "process", false);
     add_test("bench", bad_options_name_the_cause, "process", false);
     add_test("bench", csv_keeps_text_as_text, "process", false);

@@ -32,6 +32,7 @@ static double error_of(const matrix *a, tchol_math math) {
     const int info = a->parts == 1
                          ? tchol_dpotrf_copy(TCHOL_ROW_MAJOR, 'L', n, a->entries, n, l.entries, n)
                          : tchol_zpotrf_copy(TCHOL_ROW_MAJOR, 'L', n, (void *)a->entries, n, (void *)l.entries, n);
+    if (info == TCHOL_ERR_MEMORY) fail_for_memory("for tchol's workspace");
     double worst = info ? -1 : 0;
     for (int64_t i = 0; i < n && !info; i++)
         for (int64_t j = 0; j <= i; j++) {
