@@ -8,7 +8,7 @@ EIGEN_CFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags eigen3))
 CSV ?= docs/results/potrf.csv
 
 # It links no library under test: each is loaded in a process of its own.
-$(BUILD)/tchol-bench: $(BENCH_OBJECTS) | $(BUILD)/libtchol.so
+$(BUILD)/tchol-bench: $(BENCH_OBJECTS) | $(BUILD)/libtchol.so $(BUILD)/libtchol_lapack.so
 	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) $^ -lz -ldl -lm -o $@
 
 $(BUILD)/tchol-accuracy: $(call plain_objects,bench/accuracy/main.c bench/market.c bench/util.c) | $(BUILD)/libtchol.so

@@ -1,6 +1,7 @@
 #!/bin/sh
 # Measures the figures of docs/performance.md, in a few minutes.   bench/figures.sh PEERS-FOLDER [PART]...
-# The folder has openblas/, mkl/ and blasfeo/, as that page says. It needs libeigen3-dev and libqrupdate-dev too.
+# The folder has openblas/, mkl/ and blasfeo/, as that page says. It needs libeigen3-dev, libqrupdate-dev
+# and libopenblas0-openmp too.
 set -eu
 peers=$(realpath "$1")
 shift
@@ -53,7 +54,15 @@ sweep() {
     beside_all --sweep 40 -n 8000 --seed 2 --rounds 1 --time 0.004 | sed -n '/with a peer/,$p'
 }
 
-[ $# -gt 0 ] || set -- potrf sets fast solvers changes sweep
+# PYTHON has NumPy and SciPy from PyPI's wheels.
+loops() {
+    system=/usr/lib/$(cc -dumpmachine)
+    build/tchol-bench --loop --peer "OpenBLAS-pthread=$system/openblas-pthread/libopenblas.so.0" \
+        --peer "OpenBLAS-OpenMP=$system/openblas-openmp/libopenblas.so.0" --peer "MKL=$mkl"
+    "${PYTHON:-build/python-tools/bin/python}" bench/scipy_preload.py --loop
+}
+
+[ $# -gt 0 ] || set -- potrf sets fast solvers changes sweep loops
 for part in "$@"; do
     echo "== $part"
     "$part"

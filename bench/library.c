@@ -14,7 +14,7 @@ static bool is_limited(unsigned resource) {
     return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
 }
 
-static bool has_memory_limit(void) { return is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA); }
+bool has_memory_limit(void) { return is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA); }
 
 static void factor_one(void *library) {
     void (*potrf)(const char *, const int *, double *, const int *, int *) = dlsym(library, "dpotrf_");

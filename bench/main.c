@@ -1,4 +1,5 @@
 /* tchol-bench: times tchol beside other libraries, in turns, so that all meet the same noise. */
+#include "loop.h"
 #include "machine.h"
 #include "report.h"
 
@@ -54,7 +55,8 @@ static outcome compare(session *s, const request *r) {
     for (int round = 0; round < s->settings.rounds; round++)
         for (int i = 0; i < s->worker_count; i++) {
             show_progress(s, &r->problem, round);
-            const measurement m = worker_measure(&s->workers[i], r);
+            worker_ask(&s->workers[i], r);
+            const measurement m = worker_answer(&s->workers[i]);
             if (m.status == CRASHED || m.status == NO_MEMORY || s->settings.first_call)
                 worker_stop(&s->workers[i]), start_worker(s, i);
             measurement *best = &o.of[contender_of(s, i)]; /* a failure has no time, and sticks */
@@ -136,9 +138,11 @@ static request request_at(const settings *s, int64_t index) {
 
 int main(int argc, char **argv) {
     if (argc == 3 && strcmp(argv[1], "--worker") == 0) return worker_serve(argv[2]);
+    if (argc == 3 && strcmp(argv[1], "--loop-worker") == 0) return loop_serve(argv[2]);
     static session s;
     const settings *chosen = &s.settings;
     read_settings(&s.settings, argc, argv);
+    if (chosen->loop) return loop_compare(chosen);
     if (chosen->matrix) load_file(&s);
     const int64_t problems = chosen->sweep ? chosen->sweep
                                            : (int64_t)chosen->routines.count * chosen->precisions.count *

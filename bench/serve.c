@@ -83,10 +83,6 @@ static void flush_caches(void) {
     for (int64_t at = 0; at < FLUSH_BYTES; at += CACHE_LINE) other[at] = 1;
 }
 
-static int ascending(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static bool is_same_problem(const problem *a, const problem *b) {
     return a->routine == b->routine && a->source == b->source && a->precision == b->precision && a->uplo == b->uplo &&
            a->row_major == b->row_major && a->n == b->n && a->ld == b->ld && a->k == b->k;
@@ -115,8 +111,7 @@ static measurement measure(bench *b, const request *r) {
         for (int64_t c = 0; c < copies; c++)
             if (!is_right(b, b->work + c * t->bytes, m.info)) return (measurement){WRONG, m.info, 0, b->error};
     }
-    qsort(samples, (size_t)count, sizeof *samples, ascending);
-    m.seconds = samples[(count - 1) / 2];
+    m.seconds = median(samples, count);
     m.error = b->error;
     return m;
 }

@@ -3,11 +3,13 @@
 #include <getopt.h>
 #include <inttypes.h>
 #include <libgen.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 const char *const form_names[] = {"L", "U", "rowL", "rowU", NULL};
+const char *const loop_program_names[] = {"blas", "openmp", "bound", "each-core", "busy", NULL};
 static const char *const precision_names[] = {"s", "d", "c", "z", NULL};
 
 static const char HELP[] =
@@ -37,7 +39,17 @@ static const char HELP[] =
     "      --rounds R        turns that each library gets; its best counts (3)\n"
     "      --time SECONDS    the length of a turn (0.05)\n"
     "  -o, --csv FILE        also write CSV; - writes it in place of the table\n"
+    "      --loop            time whole programs, with and without a preload; see below\n"
+    "      --programs LIST   those of --loop (all)\n"
     "  -h, --help\n\n"
+    "With --loop, a program repeats other threaded work, dpotrf, dpotrs and dpotri. It is linked to the first\n"
+    "--peer, and the preload is --library (libtchol_lapack.so). The median turn counts. The defaults are\n"
+    "-n 256,500,1000 --rounds 5 --time 0.2, and no other options apply. The programs:\n"
+    "  blas       forms its matrix by dsyrk; it runs once for each --peer\n"
+    "  openmp     forms it by an OpenMP loop of its own\n"
+    "  bound      openmp, with OMP_PROC_BIND=true\n"
+    "  each-core  blas, in a process for each core, with one BLAS thread each\n"
+    "  busy       blas, beside a process that spins\n\n"
     "A LIBRARY is [NAME=]PATH[,VARIABLE=VALUE]..., as in\n"
     "  --peer Haswell=libopenblas.so.0,OPENBLAS_CORETYPE=Haswell\n"
     "Otherwise all run without OPENBLAS_CORETYPE and OPENBLAS_L2_SIZE.\n"
@@ -90,11 +102,11 @@ static contender read_contender(char *text) {
     return c;
 }
 
-static const char *library_beside_program(void) {
+static const char *beside_program(const char *name) {
     static char path[4200];
-    char *program = realpath("/proc/self/exe", NULL);
-    snprintf(path, sizeof path, "%s/libtchol.so", dirname(program));
-    free(program);
+    char program[PATH_MAX];
+    if (!realpath("/proc/self/exe", program)) fail("cannot find this program's folder: %m");
+    snprintf(path, sizeof path, "%s/%s", dirname(program), name);
     return path;
 }
 
@@ -113,24 +125,41 @@ static void fill_defaults(settings *s, bool wants_peer) {
     if (wants_peer) s->contenders[s->contender_count++] = (contender){"LAPACK", "libopenblas.so.0"};
 }
 
+/* `given` is indexed by an option's letter. */
+static void fill_loop_defaults(settings *s, const struct option *options, const bool *given) {
+    for (const struct option *o = options; o->name; o++)
+        if (given[o->val] && !strchr("LGnelRT", o->val)) fail("--loop does not go with --%s", o->name);
+    if (given['e'] && s->contender_count == 1) fail("--loop needs a peer, to be the program's BLAS");
+    char sizes[] = "256,500,1000";
+    if (!given['n']) read_numbers(&s->sizes, "sizes", sizes, INT32_MAX);
+    for (int i = 0; !given['G'] && loop_program_names[i]; i++) append(&s->programs, i);
+    if (!given['l']) s->contenders[0].library = beside_program("libtchol_lapack.so");
+    if (!given['R']) s->rounds = 5;
+    if (!given['T']) s->budget = 0.2;
+}
+
 void read_settings(settings *s, int argc, char **argv) {
     static const struct option options[] = {
-        {"routine", 1, NULL, 'r'}, {"precision", 1, NULL, 'p'}, {"form", 1, NULL, 'f'},
-        {"sizes", 1, NULL, 'n'},   {"threads", 1, NULL, 't'},   {"count", 1, NULL, 'k'},
-        {"pad", 1, NULL, 'P'},     {"cold", 0, NULL, 'C'},      {"pattern", 1, NULL, 'N'},
-        {"sweep", 1, NULL, 'W'},   {"seed", 1, NULL, 'S'},      {"first-call", 0, NULL, 'F'},
-        {"busy", 1, NULL, 'B'},    {"pinned", 0, NULL, 'I'},    {"all-threads", 0, NULL, 'A'},
-        {"matrix", 1, NULL, 'm'},  {"demo", 0, NULL, 'D'},      {"peer", 1, NULL, 'e'},
-        {"library", 1, NULL, 'l'}, {"rounds", 1, NULL, 'R'},    {"time", 1, NULL, 'T'},
-        {"csv", 1, NULL, 'o'},     {"help", 0, NULL, 'h'},      {NULL, 0, NULL, 0}};
+        {"routine", 1, NULL, 'r'},  {"precision", 1, NULL, 'p'}, {"form", 1, NULL, 'f'},
+        {"sizes", 1, NULL, 'n'},    {"threads", 1, NULL, 't'},   {"count", 1, NULL, 'k'},
+        {"pad", 1, NULL, 'P'},      {"cold", 0, NULL, 'C'},      {"pattern", 1, NULL, 'N'},
+        {"sweep", 1, NULL, 'W'},    {"seed", 1, NULL, 'S'},      {"first-call", 0, NULL, 'F'},
+        {"busy", 1, NULL, 'B'},     {"pinned", 0, NULL, 'I'},    {"all-threads", 0, NULL, 'A'},
+        {"matrix", 1, NULL, 'm'},   {"demo", 0, NULL, 'D'},      {"peer", 1, NULL, 'e'},
+        {"library", 1, NULL, 'l'},  {"rounds", 1, NULL, 'R'},    {"time", 1, NULL, 'T'},
+        {"csv", 1, NULL, 'o'},      {"help", 0, NULL, 'h'},      {"loop", 0, NULL, 'L'},
+        {"programs", 1, NULL, 'G'}, {NULL, 0, NULL, 0}};
     const char *routine_names[32] = {NULL};
     for (int i = 0; routines[i]; i++) routine_names[i] = routines[i]->name;
-    s->contenders[0] = (contender){"tchol", library_beside_program()};
+    s->contenders[0] = (contender){"tchol", beside_program("libtchol.so")};
     s->contender_count = 1, s->k = s->seed = 1, s->rounds = 3, s->budget = 0.05;
-    bool wants_peer = true;
+    bool wants_peer = true, given[128] = {false};
     char *end;
     for (int option; (option = getopt_long(argc, argv, "r:p:f:n:t:k:m:o:h", options, NULL)) != -1;) {
+        given[option] = true;
         switch (option) {
+        case 'L': s->loop = true; break;
+        case 'G': read_names(&s->programs, "programs", optarg, loop_program_names); break;
         case 'r': read_names(&s->routines, "routine", optarg, routine_names); break;
         case 'p': read_names(&s->precisions, "precision", optarg, precision_names); break;
         case 'f': read_names(&s->forms, "form", optarg, form_names); break;
@@ -138,7 +167,7 @@ void read_settings(settings *s, int argc, char **argv) {
         case 't': read_numbers(&s->threads, "threads", optarg, 4096); break;
         case 'k': s->k = strcmp(optarg, "n") == 0 ? 0 : number("count", optarg, 1, 1 << 24); break;
         case 'P': s->pad = number("pad", optarg, 0, 1 << 20); break;
-        case 'R': s->rounds = (int)number("rounds", optarg, 1, 1000); break;
+        case 'R': s->rounds = (int)number("rounds", optarg, 1, MAX_ROUNDS); break;
         case 'C': s->cold = true; break;
         case 'I': s->pinned = true; break;
         case 'A': s->all_threads = true; break;
@@ -170,5 +199,7 @@ void read_settings(settings *s, int argc, char **argv) {
     if (optind < argc) fail("'%s' is not an option; see --help", argv[optind]);
     if (s->matrix && (s->sizes.count || s->sweep || s->demo || s->source != FROM_FILE))
         fail("--matrix goes with none of --sizes, --sweep, --demo and --pattern");
+    if (s->programs.count && !s->loop) fail("--programs goes with --loop");
+    if (s->loop) fill_loop_defaults(s, options, given);
     fill_defaults(s, wants_peer);
 }

@@ -3,7 +3,7 @@
 
 #include "problem.h"
 
-enum { MAX_LIST = 4096, MAX_CONTENDERS = 12 };
+enum { MAX_LIST = 4096, MAX_CONTENDERS = 12, MAX_ROUNDS = 1000 };
 
 typedef struct {
     int count;
@@ -18,15 +18,18 @@ typedef struct {
 enum { FORM_UPPER = 1, FORM_ROW_MAJOR = 2 }; /* bits of a form's index */
 extern const char *const form_names[];
 
+typedef enum { LOOP_BLAS, LOOP_OPENMP, LOOP_BOUND, LOOP_EACH_CORE, LOOP_BUSY } loop_program;
+extern const char *const loop_program_names[];
+
 typedef struct {
-    list routines, precisions, forms, sizes, threads;
+    list routines, precisions, forms, sizes, threads, programs;
     contender contenders[MAX_CONTENDERS]; /* the first is the one under test */
     int contender_count;
     int64_t k;   /* 0: n */
     int64_t pad; /* lda - n */
     int rounds;
     double budget;
-    bool cold, pinned, demo, all_threads, first_call;
+    bool cold, pinned, demo, all_threads, first_call, loop;
     source source;
     int64_t sweep, seed, busy;
     const char *matrix, *csv;

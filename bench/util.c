@@ -40,3 +40,12 @@ double uniform(uint64_t *state) {
     *state = *state * 6364136223846793005U + 1442695040888963407U; /* Knuth's MMIX generator */
     return (double)(int64_t)(*state | 1) * 0x1p-63;
 }
+
+static int ascending(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double median(double *values, int count) {
+    qsort(values, (size_t)count, sizeof *values, ascending);
+    return values[(count - 1) / 2];
+}

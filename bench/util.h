@@ -19,3 +19,6 @@ INLINE double seconds(void) { return (double)nanoseconds() * 1e-9; }
 
 /* Uniform on (-1, 1). */
 double uniform(uint64_t *state);
+
+/* Sorts them too. */
+double median(double *values, int count);

@@ -31,11 +31,15 @@ typedef struct {
 
 /* `library` is PATH[,VARIABLE=VALUE]... */
 worker worker_start(const char *library, int threads, const market_matrix *file);
-measurement worker_measure(worker *w, const request *r);
+/* One that runs the program of loop.h, with no thread count forced on it. */
+worker worker_start_loop(const char *library);
+void worker_ask(worker *w, const request *r);
+measurement worker_answer(worker *w);
 void worker_stop(worker *w);
 
 /* A process that only spins, until this one ends. */
-void start_busy_neighbour(void);
+pid_t start_busy_neighbour(void);
+void stop_busy_neighbour(pid_t neighbour);
 
 /* The other side: main() of `tchol-bench --worker PATH`. */
 int worker_serve(const char *path);

@@ -142,6 +142,10 @@ START_TEST(bad_options_name_the_cause) {
                                            {"-p q", "--precision: 'q'"},
                                            {"-r getrf", "--routine: 'getrf'"},
                                            {"--peer /no/such.so", "cannot use /no/such.so"},
+                                           {"--loop -t 2", "--loop does not go with --threads"},
+                                           {"--loop --peer none", "--loop needs a peer"},
+                                           {"--loop -n 1000000", "too large"},
+                                           {"--programs busy", "--programs goes with --loop"},
                                            {"-m /no/such.mtx", "No such file"}};
     for (int i = 0; i < COUNT(cases); i++) {
         const command_result *r = run_command(BENCH "%s", cases[i][0]);
@@ -179,6 +183,35 @@ START_TEST(sweep_checks_and_ranks) {
 }
 END_TEST
 
+START_TEST(loop_runs_each_program) {
+    const command_result *r =
+        run_command("TCHOL_VERBOSE=1 " BENCH "--loop -n 33 --peer one=libopenblas.so.0 --peer two=libopenblas.so.0");
+    static const char *const parts[] = {"\nblas       one ",  "\nblas       two ",  "\nopenmp     one ",
+                                        "\nbound      one ",  "\neach-core  one ",  "\nbusy       one ",
+                                        "tchol: dpotrf n=33", "tchol: dpotrs n=33", "tchol: dpotri n=33"};
+    for (int i = 0; i < COUNT(parts); i++) assert_contains(r->output, parts[i]);
+    ck_assert_msg(r->status == 0, "%.1500s", r->output);
+}
+END_TEST
+
+/* Each routine in turn does nothing, and the other two are OpenBLAS's. */
+START_TEST(loop_checks_its_preload) {
+    static const char *const idle[] = {"dpotrf_", "dpotrs_", "dpotri_"};
+    for (int i = 0; i < COUNT(idle); i++) {
+        const char *source = scratch_file("idle.c", "void IDLE(void) {}\n"), *library = scratch_file("idle.so", NULL);
+        const command_result *r =
+            run_command("cc -shared -fPIC -DIDLE=%s %s -Wl,--no-as-needed -lopenblas -o %s && " BENCH
+                        "--loop -n 20 --programs blas --library %s",
+                        idle[i], source, library, library);
+        assert_contains(r->output, "WRONG");
+        ck_assert_int_eq(r->status, 1);
+    }
+    const command_result *r = run_command(BENCH "--loop -n 20 --library \"$BUILD/libtchol.so\"");
+    assert_contains(r->output, "the loop's dpotrf_ is not that of");
+    ck_assert_int_eq(r->status, 1);
+}
+END_TEST
+
 START_TEST(demo_runs) {
     const command_result *r = run_command(BENCH "--demo -n 200");
     assert_contains(r->output, "Gaussian-process covariance matrix, n = 200");
@@ -200,5 +233,7 @@ REGISTER {
     add_test("bench", csv_keeps_text_as_text, "process", false);
     add_test("bench", a_wrong_library_is_caught, "process", false);
     add_test("bench", sweep_checks_and_ranks, "process", false);
+    add_test("bench", loop_runs_each_program, "process", false);
+    add_test("bench", loop_checks_its_preload, "process", false);
     add_test("bench", demo_runs, "process", false);
 }
