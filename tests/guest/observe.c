@@ -1,0 +1,89 @@
+/* Steps that check the state of the process. */
+#include "guest.h"
+
+#include <glob.h>
+#include <link.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+static glob_t thread_files(void) {
+    glob_t files;
+    require(glob("/proc/self/task/*/status", 0, NULL, &files) == 0, "cannot list the threads");
+    return files;
+}
+
+static int thread_count(void) {
+    glob_t files = thread_files();
+    const int count = (int)files.gl_pathc;
+    globfree(&files);
+    return count;
+}
+
+/* A thread that has been joined may stay listed for a moment. */
+void step_threads(const char *expected) {
+    const long count = strtol(expected, NULL, 10);
+    for (int tries = 0; tries < 200 && thread_count() > count; tries++) usleep(10000);
+    require(thread_count() == count, "there are %d threads, not %ld", thread_count(), count);
+}
+
+void step_cores(const char *expected) {
+    cpu_set_t cores;
+    require(sched_getaffinity(0, sizeof cores, &cores) == 0, "cannot read the affinity");
+    require(CPU_COUNT(&cores) == strtol(expected, NULL, 10), "it may use %d cores, not %s", CPU_COUNT(&cores),
+            expected);
+}
+
+static int count_library(struct dl_phdr_info *loaded, size_t size, void *count) {
+    (void)size;
+    *(int *)count += !strstr(loaded->dlpi_name, "/libtchol");
+    return 0;
+}
+
+/* The first time, this counts the libraries that are not tchol's. Later it requires as many. */
+void step_same_libraries(const char *unused) {
+    (void)unused;
+    static int first;
+    int count = 0;
+    dl_iterate_phdr(count_library, &count);
+    if (!first) first = count;
+    require(count == first, "%d more libraries are loaded", count - first);
+}
+
+static bool blocks_signals(const char *status_file) {
+    const unsigned long long wanted = 1ULL << (SIGINT - 1) | 1ULL << (SIGUSR1 - 1);
+    unsigned long long blocked = 0;
+    FILE *file = fopen(status_file, "r");
+    for (char line[256]; file && fgets(line, sizeof line, file);)
+        if (strncmp(line, "SigBlk:", 7) == 0) blocked = strtoull(line + 7, NULL, 16);
+    if (file) fclose(file);
+    return (blocked & wanted) == wanted;
+}
+
+/* A new thread starts with every signal blocked, so this gives it time to set its own mask. */
+void step_only_main_takes_signals(const char *unused) {
+    (void)unused;
+    usleep(100000);
+    char main_file[64];
+    snprintf(main_file, sizeof main_file, "/proc/self/task/%d/status", getpid());
+    glob_t files = thread_files();
+    for (size_t i = 0; i < files.gl_pathc; i++) {
+        const char *file = files.gl_pathv[i];
+        require(blocks_signals(file) == (strcmp(file, main_file) != 0), "%s has the wrong signal mask", file);
+    }
+    globfree(&files);
+}
+
+/* This counts CPU time, which a busy machine does not lengthen. */
+void step_idle(const char *unused) {
+    (void)unused;
+    usleep(50000);
+    const clock_t start = clock();
+    usleep(500000);
+    const double used = (double)(clock() - start) / CLOCKS_PER_SEC;
+    require(used < 0.025, "%.3f s of CPU went by in half a second's sleep", used);
+}
