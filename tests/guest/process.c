@@ -26,6 +26,12 @@ void step_fork(const char *both) {
     if (!is_child() && !both) exit(0);
 }
 
+/* As a program does to start another. */
+void step_spawn(const char *unused) {
+    (void)unused;
+    if (is_child()) _exit(0);
+}
+
 static _Atomic bool forking;
 
 static void *keep_factoring(void *unused) {

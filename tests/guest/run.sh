@@ -115,6 +115,8 @@ forks() {
         local two=(OMP_NUM_THREADS=2 "./$runtime")
         check "$runtime: factor, fork, region" calls_tchol "${two[@]}" factor fork=both region factor
         check "$runtime: region, fork, factor" calls_tchol "${two[@]}" region fork=both factor
+        check "$runtime: threadprivate data survives a fork" calls_tchol "${two[@]}" region factor spawn marks_remain
+        check "$runtime: also if the call came first" calls_tchol "${two[@]}" factor region spawn marks_remain
         check "$runtime: region, fork, load, factor" runs "${two[@]}" region fork use="$drop_in" factor
     done
 }
