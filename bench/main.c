@@ -141,7 +141,13 @@ int main(int argc, char **argv) {
     if (argc == 3 && strcmp(argv[1], "--loop-worker") == 0) return loop_serve(argv[2]);
     static session s;
     const settings *chosen = &s.settings;
+    for (int i = 1; i < argc; i++) {
+        if (strcmp(argv[i], "--model") != 0) continue;
+        execv(beside_program("tchol-model"), argv);
+        fail("cannot run %s: %m", beside_program("tchol-model"));
+    }
     read_settings(&s.settings, argc, argv);
+    if (chosen->model) fail("write --model in full");
     if (chosen->loop) return loop_compare(chosen);
     if (chosen->matrix) load_file(&s);
     const int64_t problems = chosen->sweep ? chosen->sweep

@@ -32,6 +32,7 @@ static const char HELP[] =
     "      --sweep COUNT     draw that many problems from the lists, with random orders up to the largest\n"
     "                        size, leading dimensions, counts and caches; then rank the worst ratios\n"
     "      --seed SEED       of the sweep (1)\n"
+    "      --model           model the speed-up over one core on each count of --threads, in double\n"
     "      --first-call      time only the first call of a new process\n"
     "      --busy COUNT      keep that many other processes spinning\n"
     "      --peer LIBRARY    a library to compare with; repeat it for more, or say none (libopenblas.so.0)\n"
@@ -102,7 +103,7 @@ static contender read_contender(char *text) {
     return c;
 }
 
-static const char *beside_program(const char *name) {
+const char *beside_program(const char *name) {
     static char path[4200];
     char program[PATH_MAX];
     if (!realpath("/proc/self/exe", program)) fail("cannot find this program's folder: %m");
@@ -126,9 +127,13 @@ static void fill_defaults(settings *s, bool wants_peer) {
 }
 
 /* `given` is indexed by an option's letter. */
-static void fill_loop_defaults(settings *s, const struct option *options, const bool *given) {
+static void allow_only(const char *mode, const char *letters, const struct option *options, const bool *given) {
     for (const struct option *o = options; o->name; o++)
-        if (given[o->val] && !strchr("LGnelRT", o->val)) fail("--loop does not go with --%s", o->name);
+        if (given[o->val] && !strchr(letters, o->val)) fail("--%s does not go with --%s", mode, o->name);
+}
+
+static void fill_loop_defaults(settings *s, const struct option *options, const bool *given) {
+    allow_only("loop", "LGnelRT", options, given);
     if (given['e'] && s->contender_count == 1) fail("--loop needs a peer, to be the program's BLAS");
     char sizes[] = "256,500,1000";
     if (!given['n']) read_numbers(&s->sizes, "sizes", sizes, INT32_MAX);
@@ -148,7 +153,7 @@ void read_settings(settings *s, int argc, char **argv) {
         {"matrix", 1, NULL, 'm'},   {"demo", 0, NULL, 'D'},      {"peer", 1, NULL, 'e'},
         {"library", 1, NULL, 'l'},  {"rounds", 1, NULL, 'R'},    {"time", 1, NULL, 'T'},
         {"csv", 1, NULL, 'o'},      {"help", 0, NULL, 'h'},      {"loop", 0, NULL, 'L'},
-        {"programs", 1, NULL, 'G'}, {NULL, 0, NULL, 0}};
+        {"programs", 1, NULL, 'G'}, {"model", 0, NULL, 'M'},     {NULL, 0, NULL, 0}};
     const char *routine_names[32] = {NULL};
     for (int i = 0; routines[i]; i++) routine_names[i] = routines[i]->name;
     s->contenders[0] = (contender){"tchol", beside_program("libtchol.so")};
@@ -159,6 +164,7 @@ void read_settings(settings *s, int argc, char **argv) {
         given[option] = true;
         switch (option) {
         case 'L': s->loop = true; break;
+        case 'M': s->model = true; break;
         case 'G': read_names(&s->programs, "programs", optarg, loop_program_names); break;
         case 'r': read_names(&s->routines, "routine", optarg, routine_names); break;
         case 'p': read_names(&s->precisions, "precision", optarg, precision_names); break;
@@ -200,6 +206,7 @@ void read_settings(settings *s, int argc, char **argv) {
     if (s->matrix && (s->sizes.count || s->sweep || s->demo || s->source != FROM_FILE))
         fail("--matrix goes with none of --sizes, --sweep, --demo and --pattern");
     if (s->programs.count && !s->loop) fail("--programs goes with --loop");
+    if (s->model) allow_only("model", "MrfntkPN", options, given);
     if (s->loop) fill_loop_defaults(s, options, given);
     fill_defaults(s, wants_peer);
 }

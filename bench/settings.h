@@ -29,10 +29,13 @@ typedef struct {
     int64_t pad; /* lda - n */
     int rounds;
     double budget;
-    bool cold, pinned, demo, all_threads, first_call, loop;
+    bool cold, pinned, demo, all_threads, first_call, loop, model;
     source source;
     int64_t sweep, seed, busy;
     const char *matrix, *csv;
 } settings;
+
+/* The path of a file in this program's folder, which lasts until the next call. */
+const char *beside_program(const char *name);
 
 void read_settings(settings *s, int argc, char **argv);

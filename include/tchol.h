@@ -21,7 +21,7 @@
 #define TCHOL_ERR_MEMORY (-1010) /* no workspace; nothing was written */
 #define TCHOL_ERR_DEVICE (-1020) /* the GPU is missing or failed */
 #define TCHOL_ERR_LAPACK (-1030) /* never returned */
-#define TCHOL_ERR_MPI (-1040) /* an MPI call returned an error */
+#define TCHOL_ERR_MPI (-1040)    /* an MPI call returned an error */
 
 #if defined(__GNUC__)
 #define TCHOL_API __attribute__((visibility("default")))

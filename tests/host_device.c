@@ -209,11 +209,28 @@ static void leave(void) {}
 
 bool is_real_gpu(void) { return getenv("TCHOL_TEST_ON_GPU"); }
 
+static const device_api *in_use;
+
+/* Once a test has asked for it, the library finds this device where it looks for libtchol_cuda. */
+void *real_dlopen(const char *path, int flags) __asm__("__real_dlopen");
+void *real_dlsym(void *library, const char *name) __asm__("__real_dlsym");
+void *diverted_dlopen(const char *path, int flags) __asm__("__wrap_dlopen");
+void *diverted_dlsym(void *library, const char *name) __asm__("__wrap_dlsym");
+
+void *diverted_dlopen(const char *path, int flags) {
+    return in_use && path && strstr(path, "libtchol_cuda") ? &in_use : real_dlopen(path, flags);
+}
+
+void *diverted_dlsym(void *library, const char *name) {
+    return library == &in_use ? (void *)in_use : real_dlsym(library, name);
+}
+
 void use_test_device(void) {
     static const device_api api = {DEVICE_ABI, open_device, close_device, call,          leave,  available, allocate,
                                    release,    is_pinned,   create_event, destroy_event, record, wait_for,  query,
                                    elapsed,    synchronize, copy,         potrf,         trsm,   syrk,      gemm};
-    if (!is_real_gpu()) tchol_private_use_device(&api);
+    tchol_release();
+    if (!is_real_gpu()) in_use = &api;
     host_device = (host_device_state){.double_flops = 1e11, .memory = 1 << 30};
     broken = false;
     tchol_set_device(TCHOL_DEVICE_CUDA);

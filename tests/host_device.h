@@ -1,7 +1,7 @@
 /* A GPU made of host memory, which does all that CUDA's rules allow to expose a missing dependency. */
 #pragma once
 
-#include "device/device.h"
+#include "gpu/device.h"
 
 typedef enum {
     LATE,     /* work runs only when the host waits for something that needs it */

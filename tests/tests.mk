@@ -7,6 +7,7 @@ TEST_LIBS ?= $(shell $(PKG_CONFIG) --libs check jansson)
 TEST_SOURCES := $(wildcard tests/*.c)
 TYPED_TEST_SOURCES := $(wildcard tests/typed/*.c)
 TEST_OBJECTS := $(call plain_objects,$(TEST_SOURCES)) $(call typed_objects,$(TYPED_TEST_SOURCES))
+MORE_OBJECTS += $(call plain_objects,$(wildcard tests/guest/*.c))
 $(BUILD)/obj/tests/%.o: WARNINGS := -Wall -Wextra $(WERROR)
 $(BUILD)/obj/tests/%.o: LANGUAGE += -Itests $(TEST_CFLAGS)
 
@@ -14,7 +15,7 @@ $(BUILD)/obj/tests/%.o: LANGUAGE += -Itests $(TEST_CFLAGS)
 LINK_TESTS = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--wrap=aligned_alloc,--wrap=malloc $^ $(TEST_LIBS) $(LIBS) -o $@
 
 $(BUILD)/tchol-test: $(TEST_OBJECTS) $(LAPACK_OBJECTS) $(OBJECTS)
-	$(call step,LD) $(LINK_TESTS)
+	$(call step,LD) $(LINK_TESTS) -Wl,--wrap=dlopen,--wrap=dlsym
 
 # The examples are built as the docs say: standard C or C++, against the shared library.
 EXAMPLES := $(patsubst docs/%,$(BUILD)/%,$(basename $(wildcard docs/examples/*.c docs/examples/*.cpp)))

@@ -39,10 +39,11 @@ int TYPED(unblocked_pstrf)(const view *a, int *pivots, real tolerance) {
         real pivot = left_on_diagonal(a, k, k);
         for (int i = k + 1; i < n; i++) {
             const real left = left_on_diagonal(a, i, k);
-            if (left > pivot || (k > 0 && isnan(pivot) && !isnan(left))) pivot = left, p = i;
+            if (!is_better_pivot(left, pivot, k > 0)) continue;
+            pivot = left;
+            p = i;
         }
-        if (k == 0 && tolerance < 0) tolerance = (real)n * (REAL_EPSILON / 2) * pivot;
-        if (!is_good_pivot(pivot) || (k > 0 && pivot <= tolerance)) {
+        if (pstrf_stops(k, pivot, n, &tolerance)) {
             if (k > 0) A(k, k) = pivot;
             return k;
         }

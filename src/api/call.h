@@ -11,7 +11,6 @@ INLINE void call_begin(call *c) {
 void call_report(const call *c, const char *routine, int64_t n, int result) SHARED(call_report);
 
 INLINE int call_end(call *c, const char *routine, int64_t n, int result) {
-    workspace_close(&c->workspace);
     if (UNLIKELY(c->options->verbose)) call_report(c, routine, n, result);
     return result;
 }

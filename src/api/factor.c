@@ -2,13 +2,14 @@
 #include "algo/algo.h"
 #include "api/call.h"
 #include "api/check.h"
+#include "driver/driver.h"
 
 int PUBLIC(potrf)(int layout, char uplo, int64_t n, scalar *a, int64_t lda) {
     call c;
     call_begin(&c);
     const view matrix = triangle_view(layout, uplo, n, a, lda);
     const int bad = check_triangle(layout, uplo, n, a, lda);
-    return call_end(&c, ROUTINE(potrf), n, bad ? bad : TYPED(potrf)(&c, &matrix));
+    return call_end(&c, ROUTINE(potrf), n, bad ? bad : TYPED(factor)(&c, &matrix));
 }
 
 int PUBLIC(potrf_copy)(int layout, char uplo, int64_t n, const scalar *a, int64_t lda, scalar *l, int64_t ldl) {

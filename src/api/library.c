@@ -1,7 +1,7 @@
 /* The parts of the interface that have no precision. */
 #include "api/call.h"
 
-#include "device/session.h"
+#include "gpu/session.h"
 #include "team/team.h"
 
 #include <inttypes.h>

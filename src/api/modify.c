@@ -9,7 +9,7 @@ INLINE int modify(const char *name, real sign, int layout, char uplo, int64_t n,
     call_begin(&c);
     const view factor = triangle_view(layout, uplo, n, l, ldl), columns = general_view(layout, n, k, x, ldx);
     const int bad = check_system(layout, uplo, n, k, l, ldl, x, ldx);
-    return call_end(&c, name, n, bad ? bad : TYPED(modify)(&c, &factor, &columns, sign));
+    return call_end(&c, name, n, bad ? bad : TYPED(update)(&c, &factor, &columns, sign));
 }
 
 int PUBLIC(update)(int layout, char uplo, int64_t n, int64_t k, scalar *l, int64_t ldl, const scalar *x, int64_t ldx) {
@@ -36,5 +36,5 @@ int PUBLIC(delete)(int layout, char uplo, int64_t n, int64_t first, int64_t k, s
     const view factor = triangle_view(layout, uplo, n, l, ldl);
     int bad = check_form(layout, uplo, n);
     if (!bad) bad = first < 0 || first > n ? -4 : k < 0 || k > n - first ? -5 : check_matrix(6, layout, n, n, l, ldl);
-    return call_end(&c, ROUTINE(delete), n, bad ? bad : TYPED(remove)(&c, &factor, first, k));
+    return call_end(&c, ROUTINE(delete), n, bad ? bad : TYPED(delete)(&c, &factor, first, k));
 }

@@ -1,9 +1,9 @@
 /* The setters and getters of tchol.h. */
 #include "api/options.h"
 
-#include "team/team.h"
 #include "grid/trace.h"
 #include "kernel/sets.h"
+#include "team/team.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -1,7 +1,8 @@
 /* The public routines on a matrix and some columns. */
-#include "algo/algo.h"
+#include "algo/sweep.h"
 #include "api/call.h"
 #include "api/check.h"
+#include "driver/driver.h"
 
 typedef int algorithm(call *c, const view *a, const view *b);
 
@@ -14,8 +15,9 @@ INLINE int run(algorithm *work, const char *name, int layout, char uplo, int64_t
     return call_end(&c, name, n, bad ? bad : work(&c, &matrix, &columns));
 }
 
-static int solve_both(call *c, const view *l, const view *b) { return TYPED(solve)(c, l, b, BOTH_WAYS); }
-static int solve_lower(call *c, const view *l, const view *b) { return TYPED(solve)(c, l, b, FORWARD); }
+static int solve_both(call *c, const view *l, const view *b) { return TYPED(trsm)(c, l, b, SWEEP_BOTH_WAYS); }
+static int solve_lower(call *c, const view *l, const view *b) { return TYPED(trsm)(c, l, b, SWEEP_FORWARD); }
+static int factor_and_solve(call *c, const view *a, const view *b) { return TYPED(posv)(c, a, b, b); }
 
 int PUBLIC(potrs)(int layout, char uplo, int64_t n, int64_t nrhs, const scalar *l, int64_t ldl, scalar *b,
                   int64_t ldb) {
@@ -23,7 +25,7 @@ int PUBLIC(potrs)(int layout, char uplo, int64_t n, int64_t nrhs, const scalar *
 }
 
 int PUBLIC(posv)(int layout, char uplo, int64_t n, int64_t nrhs, scalar *a, int64_t lda, scalar *b, int64_t ldb) {
-    return run(TYPED(posv), ROUTINE(posv), layout, uplo, n, nrhs, a, lda, b, ldb);
+    return run(factor_and_solve, ROUTINE(posv), layout, uplo, n, nrhs, a, lda, b, ldb);
 }
 
 int PUBLIC(whiten)(int layout, char uplo, int64_t n, int64_t nrhs, const scalar *l, int64_t ldl, scalar *b,
@@ -33,7 +35,7 @@ int PUBLIC(whiten)(int layout, char uplo, int64_t n, int64_t nrhs, const scalar 
 
 int PUBLIC(correlate)(int layout, char uplo, int64_t n, int64_t nrhs, const scalar *l, int64_t ldl, scalar *b,
                       int64_t ldb) {
-    return run(TYPED(correlate), ROUTINE(correlate), layout, uplo, n, nrhs, l, ldl, b, ldb);
+    return run(TYPED(trmm), ROUTINE(correlate), layout, uplo, n, nrhs, l, ldl, b, ldb);
 }
 
 #if IS_DOUBLE

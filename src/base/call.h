@@ -1,4 +1,4 @@
-/* One call of a public routine: its options, its scratch memory, and the choices that it made. */
+/* One call of a public routine: its options, and the choices that it made. */
 #pragma once
 
 #include "base/workspace.h"
@@ -16,7 +16,7 @@ typedef struct {
     int threads;           /* 0: the program's own limits */
     int omp_num_threads;   /* from the environment, or 0 */
     const lapack_caller *lapack_caller;
-    int64_t tile;          /* 0: chosen from n */
+    int64_t tile; /* 0: chosen from n */
     tchol_math math;
     bool verbose;
     const char *trace;
@@ -28,12 +28,12 @@ typedef struct {
 
 typedef struct {
     const options *options;
+    int limit; /* on its threads, from the first plan that asks */
     /* For the verbose line. */
     tchol_kernels kernels;
     int threads;
     int64_t tile, started;
     char details[224]; /* more fields, each after a space */
-    workspace workspace;
 } call;
 
 INLINE void call_open(call *c, const options *o) {
@@ -42,7 +42,7 @@ INLINE void call_open(call *c, const options *o) {
     c->threads = 1;
     c->tile = 0;
     c->details[0] = 0;
-    workspace_open(&c->workspace);
+    c->limit = 0;
 }
 
 INLINE void note_threads(call *c, int threads) { c->threads = (int)max(c->threads, threads); }

@@ -10,15 +10,16 @@ enum { SMALL_BITS = IS_DOUBLE ? 13 : 8 };
 
 INLINE REAL_BITS digits_past(int bits) { return ((REAL_BITS)1 << (REAL_DIGITS - bits)) - 1; }
 
-/* A quick first test, which few other numbers pass. */
-INLINE bool may_be_small_square(real x) { return (bits_of(x) & digits_past(2 * SMALL_BITS)) == 0; }
-
 /* Powers of two are left out, since their inverses are exact. */
 INLINE bool needs_division(real diagonal) {
     return (bits_of(diagonal) & digits_past(SMALL_BITS)) == 0 && (bits_of(diagonal) & digits_past(1)) != 0;
 }
 
-INLINE bool is_small_square(real pivot) { return may_be_small_square(pivot) && needs_division(square_root(pivot)); }
+INLINE bool is_small_square(real pivot) {
+    if (!UNLIKELY((bits_of(pivot) & digits_past(2 * SMALL_BITS)) == 0)) return false;
+    __asm__ volatile(""); /* or the compiler takes the root of every pivot, to spare a branch */
+    return needs_division(square_root(pivot));
+}
 
 /* The small number whose rounded inverse this is, or 0 if there is none. */
 INLINE real small_number_with_inverse(real inverse) {

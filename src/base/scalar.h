@@ -99,6 +99,5 @@ INLINE bool is_good_pivot(real pivot) { return pivot > 0 && pivot <= REAL_MAX; }
 
 /* Good and not subnormal, in one comparison. */
 INLINE bool is_normal_pivot(real pivot) {
-    const int fraction_bits = REAL_DIGITS - 1;
-    return (bits_of(pivot) >> fraction_bits) - 1 < bits_of(REAL_MAX) >> fraction_bits; /* sign and exponent */
+    return bits_of(pivot) - bits_of(REAL_MIN) <= bits_of(REAL_MAX) - bits_of(REAL_MIN);
 }

@@ -4,6 +4,7 @@
  * conjugate transpose, and row-major is column-major transposed, so all four forms are views. */
 #pragma once
 
+#include "base/range.h"
 #include "base/scalar.h"
 
 typedef struct {
@@ -39,8 +40,15 @@ INLINE view adjoint(const view *a) { return (view){a->data, a->cols, a->rows, a-
 /* The values as they lie in memory. To factor or invert conj(A) is to do so to A. */
 INLINE view as_stored(const view *a) { return (view){a->data, a->rows, a->cols, a->ld, a->transposed, false}; }
 
+/* Its runs of memory, as range.h describes them. */
+INLINE int64_t run_count(const view *a) { return a->transposed ? a->rows : a->cols; }
+INLINE int64_t run_length(const view *a) { return a->transposed ? a->cols : a->rows; }
+INLINE scalar *run_start(const view *a, int64_t run) { return a->data + run * a->ld; }
+
+/* The places in a run that belong to the FULL or LOWER part. */
+INLINE range run_part(const view *a, shape part, int64_t run) {
+    return part == LOWER ? lower_part(a->transposed, run_length(a), run) : (range){0, run_length(a)};
+}
+
 /* to := from, for all of it (FULL) or the entries with i >= j (LOWER). */
 void TYPED(copy)(const view *to, const view *from, shape part) SHARED(TYPED(copy));
-
-/* True if every entry is 0 or -0. It stops at the first run that is not. */
-bool TYPED(is_zero)(const view *a) SHARED(TYPED(is_zero));

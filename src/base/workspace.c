@@ -29,7 +29,7 @@ static block *allocate(int64_t bytes) {
     return fresh;
 }
 
-void *workspace_take_block(int64_t bytes) {
+char *workspace_take_block(int64_t bytes) {
     block *found = NULL;
     for (int i = 0; i < KEPT_BLOCKS && !found; i++)
         if (kept[i]) found = atomic_exchange(&kept[i], NULL);
@@ -40,8 +40,8 @@ void *workspace_take_block(int64_t bytes) {
     return found ? found->memory : NULL;
 }
 
-void workspace_return_block(void *memory) {
-    block *used = (block *)((char *)memory - offsetof(block, memory));
+void workspace_return_block(char *memory) {
+    block *used = (block *)(memory - offsetof(block, memory));
     for (int i = 0; i < KEPT_BLOCKS && used && used->bytes <= KEPT_BYTES; i++) {
         block *empty = NULL;
         if (atomic_compare_exchange_strong(&kept[i], &empty, used)) used = NULL;
@@ -51,12 +51,4 @@ void workspace_return_block(void *memory) {
 
 __attribute__((destructor)) void workspace_free_kept(void) {
     for (int i = 0; i < KEPT_BLOCKS; i++) free(atomic_exchange(&kept[i], NULL));
-}
-
-char *workspace_grow(workspace *w, int64_t bytes) {
-    char *larger = workspace_take_block(bytes);
-    if (!larger) return NULL;
-    workspace_close(w);
-    w->heap_bytes = bytes;
-    return w->heap = larger;
 }

@@ -1,39 +1,28 @@
-/* A call's scratch memory: its stack if that is enough, else a block kept from an earlier call. */
+/* Scratch memory. Each operation has a plan, which says how many bytes it needs, and a run, which is handed them.
+ * A routine adds up its plans and opens one workspace before it writes anything, so that it cannot fail halfway. */
 #pragma once
 
 #include "base/common.h"
 
+#include <alloca.h>
 #include <stdalign.h>
 
-/* Holds a factorization up to n = 64, and leaves room for the rest of a call on a 128 KiB stack. */
-enum { STACK_WORKSPACE = 88 << 10 };
+/* Holds a factorization up to n = 64, and leaves 10 KiB of a call's 48 for the rest. */
+enum { STACK_WORKSPACE = 38 << 10 };
 
-typedef struct {
-    char *heap;
-    int64_t heap_bytes;
-    alignas(CACHE_LINE) char stack[STACK_WORKSPACE];
-} workspace;
-
-/* Uninitialised memory that starts on a cache line, or NULL. */
-void *workspace_take_block(int64_t bytes) SHARED(workspace_take_block);
-void workspace_return_block(void *block) SHARED(workspace_return_block);
+/* Uninitialised memory that starts on a cache line, or NULL. A few blocks are kept between calls. */
+char *workspace_take_block(int64_t bytes) SHARED(workspace_take_block);
+void workspace_return_block(char *block) SHARED(workspace_return_block);
 void workspace_free_kept(void);
 
-char *workspace_grow(workspace *w, int64_t bytes) SHARED(workspace_grow);
+INLINE char *on_cache_line(char *memory) { return memory + (-(uintptr_t)memory & (CACHE_LINE - 1)); }
 
-INLINE void workspace_open(workspace *w) { w->heap = NULL, w->heap_bytes = 0; }
+/* The same from the stack if it is small, which is why these are macros. No run opens a second one. */
+#define workspace_on_stack(bytes) on_cache_line(alloca((size_t)(bytes) + CACHE_LINE))
+#define workspace_open(bytes) ((bytes) <= STACK_WORKSPACE ? workspace_on_stack(bytes) : workspace_take_block(bytes))
 
-/* Memory as above, which replaces what the last request gave. A size that was granted once is granted
- * again, so a routine of several stages asks for the later ones' before it writes anything. */
-INLINE char *workspace_get(workspace *w, int64_t bytes) {
-    return bytes <= STACK_WORKSPACE ? w->stack : bytes <= w->heap_bytes ? w->heap : workspace_grow(w, bytes);
-}
-
-/* The largest that has been granted. */
-INLINE char *workspace_granted(workspace *w) { return w->heap ? w->heap : w->stack; }
-
-INLINE void workspace_close(workspace *w) {
-    if (w->heap) workspace_return_block(w->heap);
+INLINE void workspace_close(char *memory, int64_t bytes) {
+    if (bytes > STACK_WORKSPACE) workspace_return_block(memory);
 }
 
 /* The room for an array that is followed by another, on a cache line. */

@@ -6,14 +6,16 @@ ISAS := $(if $(filter x86_64%,$(MACHINE)),avx512 avx2) $(if $(filter aarch64%,$(
 FLAGS_avx512 := -mavx512f -mavx512dq -mavx512vl -mfma -mbmi2 -mtune=skylake-avx512 -mprefer-vector-width=512
 FLAGS_avx2 := -mavx2 -mfma -mtune=haswell
 
-NATIVE_SOURCES := $(wildcard src/kernel/native/*.c)
-TYPED_SOURCES := $(wildcard src/algo/*.c src/algo/*/*.c) src/base/copy.c src/kernel/tables.c src/kernel/openblas/tiles.c $(addprefix src/api/,factor.c solve.c modify.c batch.c)
+TYPED_SOURCES := $(wildcard $(addsuffix /*.c,src/tile src/algo src/gpu/hybrid src/driver)) src/base/copy.c src/kernel/tables.c \
+    src/kernel/openblas/tiles.c $(addprefix src/api/,factor.c solve.c modify.c batch.c)
 PLAIN_SOURCES := $(filter-out $(TYPED_SOURCES),\
-    $(wildcard $(addsuffix /*.c,src/base src/kernel src/kernel/openblas src/team src/grid src/device src/fixed src/api)))
+    $(wildcard $(addsuffix /*.c,src/base src/kernel src/kernel/openblas src/team src/grid src/gpu src/fixed src/api)))
+# Only the x86 sets ever choose pairs.
+native_sources = $(filter-out $(if $(filter avx%,$(1)),,%/paired.c),$(wildcard src/kernel/native/*.c))
 
 plain_objects = $(1:%.c=$(BUILD)/obj/%.o)
 typed_objects = $(foreach p,$(PRECISIONS),$(1:%.c=$(BUILD)/obj/%.$(p).o))
-OBJECTS := $(foreach isa,$(ISAS),$(foreach p,$(PRECISIONS),$(NATIVE_SOURCES:%.c=$(BUILD)/obj/%.$(p).$(isa).o))) \
+OBJECTS := $(foreach isa,$(ISAS),$(foreach p,$(PRECISIONS),$(patsubst %.c,$(BUILD)/obj/%.$(p).$(isa).o,$(call native_sources,$(isa))))) \
     $(call typed_objects,$(TYPED_SOURCES)) $(call plain_objects,$(PLAIN_SOURCES))
 
 OPENBLAS_CFLAGS ?= $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I openblas))

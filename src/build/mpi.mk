@@ -16,7 +16,7 @@ SCALAPACK_LIBS ?= $(firstword $(foreach name,scalapack-$(MPI_FLAVOUR) scalapack,
     $(if $(wildcard $(shell $(CC) -print-file-name=lib$(name).so)),-l$(name))))
 
 MPI_OBJECTS := $(call plain_objects,src/mpi/layout.c src/mpi/threads.c) \
-    $(call typed_objects,$(addprefix src/mpi/,network.c panel.c potrf.c potrs.c api.c))
+    $(call typed_objects,$(addprefix src/mpi/,network.c potrf.c potrf_mail.c potrs.c api.c))
 SCALAPACK_OBJECTS := $(call typed_objects,src/mpi/scalapack.c)
 MPI_TEST_OBJECTS := $(call plain_objects,tests/mpi/watch.c) $(call typed_objects,tests/mpi/test_ranks.c)
 SCALAPACK_USERS := $(call plain_objects,tests/mpi/test_scalapack.c bench/mpi/main.c)
@@ -38,7 +38,7 @@ HEADERS += include/tchol_mpi.h
 all: $(MPI_LIBRARIES:%=$(BUILD)/%.so)
 
 $(BUILD)/tchol-test-mpi: $(MPI_TEST_OBJECTS) $(call plain_objects,tests/harness.c tests/mpi/test_scalapack.c) \
-    $(call typed_objects,tests/typed/matrix.c) $(MPI_OBJECTS) $(SCALAPACK_OBJECTS) $(BUILD)/libtchol.a
+    $(call typed_objects,tests/typed/matrix.c) $(MPI_OBJECTS) $(SCALAPACK_OBJECTS) $(OBJECTS)
 	$(call step,LD) $(LINK_TESTS) $(SCALAPACK_LIBS) $(MPI_LIBS)
 
 $(BUILD)/tchol-bench-mpi: $(call plain_objects,bench/mpi/main.c bench/util.c) | $(BUILD)/libtchol_scalapack.so

@@ -1,184 +1,113 @@
-/* PEs are virtual: threads claim those that are ready, with no barrier between steps.
- *
- * Each row of PEs has a cursor on its next task: in step k its trsm, its syrk, then its gemms from
- * left to right, and after the last such step its potrf. A thread claims a ready task by moving
- * the cursor. A PE takes its steps in order, so the bits do not depend on who runs it, or when. */
+/* The executor on a team of threads. */
 #include "grid/grid.h"
 
-#include "team/team.h"
+#include "grid/lanes.h"
 #include "grid/trace.h"
+#include "team/team.h"
 
-#include <stdatomic.h>
 #include <string.h>
 
-/* Steps in flight. With two, the next panel runs ahead of the trailing update. */
-enum { LOOKAHEAD = 2 };
-
 typedef struct {
-    alignas(CACHE_LINE) _Atomic int64_t cursor; /* step << 32 | place in the step */
-    _Atomic int64_t row_sent;                   /* steps whose message has gone along row i */
-    _Atomic int64_t column_sent;                /* steps whose message has gone down column i */
-    _Atomic int last_member;                    /* from 1: whose cache holds its tiles */
-    _Atomic int threads;                        /* working on this row */
-} pe_row;
-
-/* A message: where and when it was sent (kept only for the trace), whether it is all zeros, then a packed tile. */
-typedef struct {
-    trace_stamp along_row, down_column;
-    bool empty;
-    alignas(CACHE_LINE) char tile[];
-} envelope;
-
-typedef struct {
+    grid grid;
     const grid_job *job;
+    int64_t result;
     const char *trace;
-    int64_t count, lookahead;
-    pe_row *rows;
-    _Atomic uint8_t *steps_done; /* by each PE, modulo 256 */
-    char *panels;                /* a message for each row, for each step in flight */
-    int64_t envelope_bytes, panel_bytes;
-    int64_t bad_pivot;
-    alignas(CACHE_LINE) _Atomic int64_t retired; /* steps that are over */
-    _Atomic int64_t steps;                       /* to run: all, or those before a bad pivot */
-    alignas(CACHE_LINE) _Atomic int64_t tasks_left[LOOKAHEAD];
-} grid;
+    trace_log **logs;    /* for each member, from its first task on */
+    trace_stamp *stamps; /* for each signal, of each of its last `stamps_kept` values */
+    int64_t stamps_kept;
+} execution;
 
-static _Atomic uint8_t *steps_done(const grid *g, const pe_task *t) { return &g->steps_done[triangle(t->i) + t->j]; }
-
-static int64_t slot(const grid *g, int64_t k) { return g->lookahead == 1 ? 0 : k % LOOKAHEAD; }
-
-/* The message that holds tile (i, k). */
-static envelope *message_of(const grid *g, int64_t i, int64_t k) {
-    return (envelope *)(g->panels + slot(g, k) * g->panel_bytes + i * g->envelope_bytes);
+static void lay_out(execution *e, const call *c, const pattern *p, int threads, arena *memory) {
+    lanes_lay_out(&e->grid, p, threads, memory);
+    e->trace = c->options->trace;
+    if (!e->trace) return;
+    e->stamps_kept = MOST_STEPS_A_VISIT * min(p->window, p->phases) + 1;
+    e->logs = arena_take(memory, threads, sizeof(trace_log *));
+    e->stamps = arena_take(memory, (p->signals - p->lanes) * e->stamps_kept, sizeof *e->stamps);
 }
 
-static pe_task task_at(int64_t i, int64_t cursor) {
-    const int64_t k = cursor >> 32, place = cursor & INT32_MAX;
-    if (place == 0) return (pe_task){.operation = k == i ? PE_POTRF : PE_TRSM, .i = i, .j = k, .k = k};
-    if (place == 1) return (pe_task){.operation = PE_SYRK, .i = i, .j = i, .k = k};
-    return (pe_task){.operation = PE_GEMM, .i = i, .j = k + place - 1, .k = k};
+int64_t grid_bytes(const call *c, const pattern *p, int threads) {
+    execution e;
+    arena measure = {0};
+    lay_out(&e, c, p, threads, &measure);
+    return measure.used;
 }
 
-static int64_t cursor_after(int64_t i, int64_t cursor) {
-    const int64_t k = cursor >> 32, place = cursor & INT32_MAX;
-    return place == i - k ? (k + 1) << 32 : cursor + 1;
+/* Only messages have stamps, and their signals come after the lanes'. */
+static trace_stamp *stamp_of(const execution *e, int32_t signal, int32_t value) {
+    return &e->stamps[(signal - e->grid.pattern->lanes) * e->stamps_kept + value % e->stamps_kept];
 }
 
-static bool receives_row(const pe_task *t) { return t->operation == PE_SYRK || t->operation == PE_GEMM; }
-static bool receives_column(const pe_task *t) { return t->operation == PE_TRSM || t->operation == PE_GEMM; }
-
-static bool is_ready(const grid *g, const pe_task *t) {
-    if (t->k > t->i || *steps_done(g, t) != (uint8_t)t->k) return false;
-    if (t->operation == PE_POTRF) return t->k < g->retired + g->lookahead; /* its step needs a free panel */
-    return (!receives_row(t) || g->rows[t->i].row_sent > t->k) &&
-           (!receives_column(t) || g->rows[t->j].column_sent > t->k);
+static void trace_receipt(const execution *e, trace_log *log, const pe_task *t) {
+    static const char *const usual[PE_OPERATIONS] = {[PE_POTRF] = "potrf",
+                                                     [PE_TRSM] = "trsm",
+                                                     [PE_SYRK] = "syrk",
+                                                     [PE_GEMM] = "gemm",
+                                                     [PE_TRTRI] = "trtri",
+                                                     [PE_PACK_DIVISOR] = "pack",
+                                                     [PE_PACK_ROW] = "pack",
+                                                     [PE_PACK_COLUMN] = "pack",
+                                                     [PE_RECEIVE_DIAGONAL] = "receive",
+                                                     [PE_RECEIVE_ROW] = "receive",
+                                                     [PE_RECEIVE_COLUMN] = "receive"};
+    const char *name = e->job->names[t->operation] ? e->job->names[t->operation] : usual[t->operation];
+    const int32_t parts = e->grid.pattern->parts;
+    trace_begin(log, e->job->routine, name, (trace_pe){t->i / parts, t->j, t->i % parts, t->k, t->steps});
+    for (const pe_wait *w = t->waits; w < t->waits + t->wait_count; w++)
+        if (w->reason != FOR_ORDER)
+            trace_received(log, w->reason == FOR_ROW_MESSAGE,
+                           stamp_of(e, w->signal + (w->count - 1) * w->stride, w->value));
 }
 
-static bool claim(grid *g, int64_t i, int64_t cursor, pe_task *t) {
-    *t = task_at(i, cursor);
-    return is_ready(g, t) && atomic_compare_exchange_strong(&g->rows[i].cursor, &cursor, cursor_after(i, cursor));
-}
-
-/* The next task in the row of the last one, whose message is still in this core's cache. A
- * finished row goes straight on to its potrf, which is the look-ahead. */
-static bool claim_in_same_row(grid *g, pe_task *t) {
-    const int64_t cursor = g->rows[t->i].cursor, k = cursor >> 32;
-    return (k == t->k || k == t->i) && claim(g, t->i, cursor, t);
-}
-
-/* A ready task: in a row that has no thread if there is one, then in one that no other member's cache holds,
- * then of the oldest step, then topmost. */
-static bool claim_anywhere(grid *g, int member, pe_task *t) {
-    int64_t best_row = -1, best_cursor = 0, best_rank = INT64_MAX;
-    const int64_t oldest = g->retired;
-    for (int64_t i = oldest; i < g->count && best_rank > oldest; i++) {
-        const pe_row *row = &g->rows[i];
-        const int64_t cursor = row->cursor, last = row->last_member;
-        const pe_task candidate = task_at(i, cursor);
-        const int64_t others = 2L * row->threads + (last != 0 && last != member);
-        const int64_t rank = candidate.operation == PE_POTRF ? 0 : candidate.k + others * LOOKAHEAD;
-        if (rank < best_rank && is_ready(g, &candidate)) best_row = i, best_cursor = cursor, best_rank = rank;
+static void run_task(execution *e, lane *l, int member) {
+    pe_task *t = &l->task;
+    const int32_t failed_step = e->grid.failed_step;
+    if (t->k >= failed_step) { /* it only passes its signals on, so that the phase can end */
+        lanes_begin_task(&e->grid, l);
+        return;
     }
-    return best_row >= 0 && claim(g, best_row, best_cursor, t);
-}
-
-static void send_along_row(grid *g, const pe_task *t, const trace_log *log) {
-    trace_sent(log, t, &message_of(g, t->i, t->k)->along_row);
-    atomic_store_explicit(&g->rows[t->i].row_sent, t->k + 1, memory_order_release);
-}
-
-static void send_down_column(grid *g, const pe_task *t, const trace_log *log) {
-    trace_sent(log, t, &message_of(g, t->i, t->k)->down_column);
-    atomic_store_explicit(&g->rows[t->j].column_sent, t->k + 1, memory_order_release);
-}
-
-static void run_task(grid *g, pe_task *t, trace_log *log) {
-    envelope *row = message_of(g, t->i, t->k), *column = message_of(g, t->j, t->k);
-    t->row = row->tile;
-    t->column = column->tile;
-    trace_begin(log, t, receives_row(t) ? &row->along_row : NULL, receives_column(t) ? &column->down_column : NULL);
-    if (t->operation == PE_POTRF) g->tasks_left[slot(g, t->k)] = triangle(g->count - t->k);
-    if (t->operation == PE_SYRK) send_down_column(g, t, log); /* first, so that the column need not wait */
-
-    const bool idle = receives_row(t) && (row->empty || column->empty);
-    const int64_t outcome = idle ? 0 : g->job->act(g->job->context, t);
-    if (t->operation == PE_TRSM) row->empty = outcome == PE_EMPTY;
-
-    if (outcome > 0) { /* earlier steps still finish, so even a failure leaves the same bits each time */
-        g->bad_pivot = tile_start(&g->job->tiles, t->k) + outcome;
-        g->steps = t->k;
-    } else {
-        if (--g->tasks_left[slot(g, t->k)] == 0) g->retired++;
-        if (t->operation == PE_POTRF) send_down_column(g, t, log);
-        if (t->operation == PE_TRSM) send_along_row(g, t, log);
-        atomic_store_explicit(steps_done(g, t), (uint8_t)(t->k + 1), memory_order_release);
+    t->steps = (int32_t)min(t->steps, (int64_t)failed_step - t->k);
+    if (e->trace && !e->logs[member]) e->logs[member] = trace_open(e->trace, member);
+    trace_log *log = e->trace ? e->logs[member] : NULL;
+    if (log) trace_receipt(e, log, t);
+    if (log && t->forwards != NO_SIGNAL) trace_sent(log, stamp_of(e, t->forwards, t->value));
+    lanes_begin_task(&e->grid, l);
+    const int64_t result = e->job->act(e->job->context, t, member);
+    if (result > 0) {
+        e->result = result;
+        lanes_fail(&e->grid, l);
     }
+    if (log && t->sends != NO_SIGNAL) trace_sent(log, stamp_of(e, t->sends, t->value));
     trace_end(log);
 }
 
-static turn serve(void *context, int id) {
-    grid *g = context;
-    pe_task t;
-    if (g->retired >= g->steps) return TURN_FINISHED;
-    if (!claim_anywhere(g, id + 1, &t)) return TURN_IDLE;
-    trace_log *log = trace_open(g->trace, id);
-    pe_row *row = &g->rows[t.i];
-    if (row->threads++ == 0) atomic_store_explicit(&row->last_member, id + 1, memory_order_relaxed);
-    do run_task(g, &t, log);
-    while (claim_in_same_row(g, &t));
-    row->threads--;
-    trace_close(log);
-    return TURN_WORKED;
+static turn take_turn(void *context, int member) {
+    execution *e = context;
+    const grid_job *job = e->job;
+    const bool is_courier = member == 0 && job->exchange;
+    const bool delivered = is_courier && lanes_exchange(&e->grid, job->exchange, job->context);
+    lane *l = lanes_claim(&e->grid, member);
+    if (!l && lanes_are_over(&e->grid)) return TURN_FINISHED;
+    if (!l) return delivered ? TURN_WORKED : TURN_IDLE;
+    run_task(e, l, member);
+    while (lanes_end_task(&e->grid, member, l)) {
+        if (is_courier) lanes_exchange(&e->grid, job->exchange, job->context);
+        run_task(e, l, member);
+    }
+    return lanes_are_over(&e->grid) ? TURN_FINISHED : TURN_WORKED;
 }
 
-static grid grid_for(const grid_job *job, int threads) {
-    const int64_t count = job->tiles.count, envelope_bytes = (int64_t)sizeof(envelope) + job->message_bytes;
-    return (grid){.job = job,
-                  .count = count,
-                  .steps = count,
-                  .lookahead = threads > 1 ? LOOKAHEAD : 1,
-                  .envelope_bytes = envelope_bytes,
-                  .panel_bytes = count * envelope_bytes - job->message_bytes + job->last_row_message_bytes};
-}
-
-static int64_t state_bytes(int64_t count) {
-    return array_bytes(count, sizeof(pe_row)) + array_bytes(triangle(count), 1);
-}
-
-int64_t grid_bytes(const grid_job *job, int threads) {
-    const grid g = grid_for(job, threads);
-    return job->callers_bytes + state_bytes(g.count) + g.lookahead * g.panel_bytes;
-}
-
-int64_t grid_run(call *c, const grid_job *job, int threads) {
-    char *memory = workspace_get(&c->workspace, grid_bytes(job, threads));
-    if (!memory) return TCHOL_ERR_MEMORY;
-    memory += job->callers_bytes;
-    grid g = grid_for(job, threads);
-    g.trace = c->options->trace;
-    g.rows = memset(memory, 0, (size_t)state_bytes(g.count));
-    g.steps_done = (_Atomic uint8_t *)(g.rows + g.count);
-    g.panels = memory + state_bytes(g.count);
-    note_threads(c, team_run(threads, serve, &g));
-    return g.bad_pivot;
+int64_t grid_run(call *c, const grid_job *job, char *memory) {
+    execution e = {.job = job};
+    lay_out(&e, c, job->pattern, job->threads, &(arena){memory, 0});
+    if (e.trace) {
+        memset(e.logs, 0, (size_t)job->threads * sizeof(trace_log *));
+        memset(e.stamps, 0, (size_t)((job->pattern->signals - job->pattern->lanes) * e.stamps_kept) * sizeof *e.stamps);
+    }
+    lanes_start(&e.grid);
+    const int members = team_run(job->threads, take_turn, &e);
+    note_threads(c, members);
+    for (int member = 0; e.trace && member < members; member++)
+        trace_close(e.logs[member] ? e.logs[member] : trace_open_idle(e.trace, member));
+    return e.result;
 }

@@ -1,43 +1,24 @@
-/* The triangular grid of processing elements (PEs). PE (i, j), i >= j, owns tile (i, j) and acts
- * when its messages have come. In step k:
- *
- *   PE                   receives        does    sends
- *   (k, k)                               potrf   its tile down column k
- *   (i, k), i > k        column          trsm    its tile along row i
- *   (i, i), i > k        row             syrk    the row's message on, down column i
- *   (i, j), i > j > k    row, column     gemm
- *
- * The grid decides who acts when, and carries the messages. It knows nothing of scalars: what an
- * operation does is the caller's `act`. */
+/* The executor. PEs are virtual: threads claim the tasks whose messages have come, with no barrier between steps. */
 #pragma once
 
 #include "base/call.h"
-#include "grid/tiling.h"
-
-typedef enum { PE_POTRF, PE_TRSM, PE_SYRK, PE_GEMM } pe_operation;
-
-/* What PE (i, j) does in step k. */
-typedef struct {
-    pe_operation operation;
-    int64_t i, j, k;
-    void *row;    /* the message that holds tile (i, k); potrf and trsm fill it */
-    void *column; /* the message that holds tile (j, k) */
-} pe_task;
-
-/* What `act` may return for a trsm: its tile is all zeros. The message says so, and its receivers do nothing. */
-enum { PE_EMPTY = -1 };
+#include "grid/pattern.h"
 
 typedef struct {
-    tiling tiles;
-    int64_t message_bytes, last_row_message_bytes;
-    int64_t callers_bytes; /* at the start of the workspace, which the grid leaves alone */
-    /* Returns 0, PE_EMPTY, or for potrf the index from 1 of a bad pivot in the tile. */
-    int64_t (*act)(const void *context, const pe_task *task);
-    const void *context;
+    const pattern *pattern;
+    int threads;
+    void *context;
+    /* Does a task. Returns 0, or a result above 0 that makes this step the last: no task of it or of a later one is
+     * done, while all of the earlier ones are. So even a failure leaves the same bits each time. */
+    int64_t (*act)(void *context, const pe_task *t, int member);
+    /* Moves along the messages that a task exchanges with other ranks, and says whether it can act. Only the calling
+     * thread calls this. `begins` is true the first time for each task. */
+    bool (*exchange)(void *context, const pe_task *t, bool begins);
+    /* For the trace: the routine, and names for the operations where the usual ones would mislead. */
+    const char *routine, *names[PE_OPERATIONS];
 } grid_job;
 
-/* Runs the job on up to that many threads. Returns 0, the index from 1 of the first bad pivot in the
- * matrix, or TCHOL_ERR_MEMORY before any PE has acted. */
-int64_t grid_run(call *c, const grid_job *job, int threads);
-/* The workspace that it takes. */
-int64_t grid_bytes(const grid_job *job, int threads);
+int64_t grid_bytes(const call *c, const pattern *p, int threads) SHARED(grid_bytes);
+
+/* Runs a job in that much memory. Returns 0, or the result of the task that stopped it. */
+int64_t grid_run(call *c, const grid_job *job, char *memory) SHARED(grid_run);

@@ -14,8 +14,9 @@ static const char TAIL[] = "\n]}\n";
 enum { RECORDS = 4096 }; /* held in memory, so that writing rarely disturbs the schedule */
 
 typedef struct {
-    pe_task task;
-    const char *track, *name; /* of a span, which has only the task's step */
+    trace_pe pe;
+    const char *name, *routine; /* a span has no routine, and of the PE only its step */
+    const char *track;
     int64_t begin, end;
     trace_stamp row, column; /* time 0 if there was none */
 } record;
@@ -27,8 +28,12 @@ struct trace_log {
 };
 
 char *trace_create(const char *path) {
-    FILE *file = fopen(path, "we");
+    FILE *file = fopen(path, "ae");
     if (!file) return NULL;
+    if (flock(fileno(file), LOCK_EX) != 0 || ftruncate(fileno(file), 0) != 0) { /* MPI ranks all come here at once */
+        fclose(file);
+        return NULL;
+    }
     const bool written = fprintf(file, HEAD, getpid()) > 0 && fputs(TAIL, file) >= 0 && ftell(file) >= 0;
     return fclose(file) == 0 && written ? realpath(path, NULL) : NULL;
 }
@@ -44,8 +49,8 @@ static void put_message(FILE *file, const trace_log *log, const char *name, cons
     static _Atomic int64_t arrows;
     if (!from->time) return;
     put_event(file, log, "i", name, log->thread, r->begin);
-    fprintf(file, ",\"cat\":\"message\",\"args\":{\"step\":%d,\"from\":[%d,%d],\"to\":[%" PRId64 ",%" PRId64 "]}}",
-            from->k, from->i, from->j, r->task.i, r->task.j);
+    fprintf(file, ",\"cat\":\"message\",\"args\":{\"step\":%d,\"from\":[%d,%d],\"to\":[%d,%d]}}", from->k, from->i,
+            from->j, r->pe.i, r->pe.j);
     const int64_t arrow = arrows++;
     put_event(file, log, "s", name, from->thread, from->time);
     fprintf(file, ",\"cat\":\"arrow\",\"id\":\"0x%x%010" PRIx64 "\"}", log->process, arrow);
@@ -66,14 +71,15 @@ static int track_number(const char *track) {
 }
 
 static void put_record(FILE *file, const trace_log *log, const record *r) {
-    static const char *const names[] = {"potrf", "trsm", "syrk", "gemm"};
     const int64_t duration = r->end - r->begin;
     const int thread = r->track ? track_number(r->track) : log->thread;
     if (r->track && (r == log->records || r[-1].track != r->track)) put_thread_name(file, log, thread, r->track);
-    put_event(file, log, "X", r->name ? r->name : names[r->task.operation], thread, r->begin);
-    fprintf(file, ",\"dur\":%" PRId64 ".%03" PRId64 ",\"cat\":\"%s\",\"args\":{\"step\":%" PRId64, duration / 1000,
-            duration % 1000, r->name ? "span" : "pe", r->task.k);
-    if (!r->name) fprintf(file, ",\"pe\":[%" PRId64 ",%" PRId64 "]", r->task.i, r->task.j);
+    put_event(file, log, "X", r->name, thread, r->begin);
+    fprintf(file, ",\"dur\":%" PRId64 ".%03" PRId64 ",\"cat\":\"%s\",\"args\":{\"step\":%d", duration / 1000,
+            duration % 1000, r->routine ? "pe" : "span", r->pe.k);
+    if (r->routine)
+        fprintf(file, ",\"steps\":%d,\"pe\":[%d,%d],\"part\":%d,\"routine\":\"%s\"", r->pe.steps, r->pe.i, r->pe.j,
+                r->pe.part, r->routine);
     fputs("}}", file);
     put_message(file, log, "row", &r->row, r);
     put_message(file, log, "column", &r->column, r);
@@ -106,21 +112,30 @@ trace_log *trace_open(const char *path, int member) {
     return log;
 }
 
+trace_log *trace_open_idle(const char *path, int member) {
+    trace_log *log = trace_open(path, member);
+    if (log) log->thread = 1 << 29 | member; /* above any real thread's number */
+    return log;
+}
+
 void trace_close(trace_log *log) {
     if (log) flush(log);
     free(log);
 }
 
-void trace_begin(trace_log *log, const pe_task *task, const trace_stamp *row, const trace_stamp *column) {
-    if (!log) return;
-    record *r = &log->records[log->count];
-    *r = (record){.task = *task, .begin = nanoseconds()};
-    if (row) r->row = *row;
-    if (column) r->column = *column;
+void trace_begin(trace_log *log, const char *routine, const char *name, trace_pe pe) {
+    if (log) log->records[log->count] = (record){.pe = pe, .name = name, .routine = routine, .begin = nanoseconds()};
 }
 
-void trace_sent(const trace_log *log, const pe_task *task, trace_stamp *stamp) {
-    if (log) *stamp = (trace_stamp){nanoseconds(), (int32_t)task->i, (int32_t)task->j, (int32_t)task->k, log->thread};
+void trace_received(trace_log *log, bool along_row, const trace_stamp *stamp) {
+    if (log && along_row) log->records[log->count].row = *stamp;
+    if (log && !along_row) log->records[log->count].column = *stamp;
+}
+
+void trace_sent(const trace_log *log, trace_stamp *stamp) {
+    if (!log) return;
+    const trace_pe *pe = &log->records[log->count].pe;
+    *stamp = (trace_stamp){nanoseconds(), pe->i, pe->j, pe->k, log->thread};
 }
 
 void trace_end(trace_log *log) {
@@ -132,6 +147,6 @@ void trace_end(trace_log *log) {
 void trace_span(trace_log *log, const char *track, const char *name, int64_t step, int64_t begin, int64_t end) {
     if (!log) return;
     log->records[log->count] =
-        (record){.task.k = step, .track = track, .name = name, .begin = begin, .end = max(begin, end)};
+        (record){.pe.k = (int32_t)step, .track = track, .name = name, .begin = begin, .end = max(begin, end)};
     if (++log->count == RECORDS) flush(log);
 }

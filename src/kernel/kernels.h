@@ -11,6 +11,7 @@ typedef struct {
     real *packed;
     int64_t rows, cols;
     shape shape;
+    int64_t skew; /* of some rows of an UPPER one: how far right their diagonal has moved */
 } message;
 
 /* What syrk and gemm do with the product. */
@@ -27,7 +28,7 @@ typedef struct {
     real *left;     /* scratch */
 } pivot_panel;
 
-enum { PANEL_ROWS = 16 };
+enum { PANEL_ROWS = 16, FOLDED_BYTES = (32 * 65 + 8 * 32) * 16 + CACHE_LINE };
 
 /* One pass of an update (sign 1) or downdate (-1). A rehearsal does not write L. */
 typedef struct {
@@ -55,6 +56,10 @@ typedef struct {
 
     /* The size of a message: a multiple of CACHE_LINE, as its address must be. */
     int64_t (*packed_bytes)(int64_t rows, int64_t cols);
+
+    /* Some rows of a message, which end a whole number of strips above its last. NULL in a set whose results depend
+     * on how a tile is split by rows. */
+    message (*rows_of)(const message *m, range rows);
 
     /* The four operations of the grid. potrf and trsm take A as it is stored, and also pack the result. */
 
@@ -89,24 +94,27 @@ typedef struct {
     /* x := L x */
     void (*trmv)(const view *l, scalar *x);
 
-    /* Updates column j of a panel below its diagonal with those to its left, and scales it. Returns the
-     * first row after j with the most left on its diagonal. */
-    int64_t (*pivot_column)(const pivot_panel *panel, int64_t j, real inverse);
+    /* Updates column j of a panel with those to its left, and scales it: in those rows, which lie below
+     * j and end with the panel or at a multiple of PANEL_ROWS. Returns the first with the most left on its diagonal. */
+    int64_t (*pivot_column)(const pivot_panel *panel, int64_t j, real inverse, range rows);
 
     /* The rest are the native sets' alone. */
 
+    /* potrf up to order 64 in FOLDED_BYTES, with no message. Only in z, where a message would not fit the stack. */
+    int64_t (*potrf_folded)(const view *a, real *scratch);
+
     /* TCHOL_MATH=fast. `pair` readies a FULL message of paired_bytes, given a power of two near the norm of each of
-     * its rows in all of L. gemm_paired is C -= A B' on two such, or syrk if they are one. */
+     * its rows in all of L. gemm_paired is C -= A B' on two such, or syrk if they are one. `steps` may be NULL. */
     int64_t (*paired_bytes)(int64_t rows, int64_t cols);
     void (*pair)(const message *m, const real *sizes);
-    void (*gemm_paired)(const view *c, const message *a, const message *b);
+    void (*gemm_paired)(const view *c, const message *a, const message *b, const staircase *steps);
 
     /* Rotates the rows X into a tile of L, as it is stored. A diagonal tile makes the reflectors, and returns 0 or
      * the index from 1 of a bad pivot; the tiles below it apply them. */
     int64_t (*reflect)(const view *l, bool diagonal, const message *x, const reflection *how);
     int64_t (*reflector_bytes)(int64_t cols, int64_t rank);
-    /* False if the sum of the squares of the FULL or LOWER part is NaN or overflows. */
-    bool (*squares_are_finite)(const view *a, shape part);
+    /* False if the sum of the squares of the FULL or LOWER part of those runs is NaN or overflows. */
+    bool (*squares_are_finite)(const view *a, shape part, range runs);
 
     /* `count` matrices, one to a lane, with lanes_bytes of scratch. Up to `batch_order` this beats taking them
      * one by one. potrf sets failed[i] for a matrix that is not clearly definite, and leaves it as it was. */
@@ -124,7 +132,8 @@ const kernels *TYPED(shared_kernels)(tchol_kernels set, int64_t ld) SHARED(TYPED
 INLINE const kernels *kernels_of(tchol_kernels set, int64_t ld) {
 #if defined(OUTSIDE_LIBTCHOL)
     return TYPED(shared_kernels)(set, ld);
-#elif defined(__x86_64__)
+#else
+#if defined(__x86_64__)
     if (set == TCHOL_KERNELS_AVX512) return &TYPED(avx512);
     if (set == TCHOL_KERNELS_AVX2) return &TYPED(avx2);
 #elif defined(__aarch64__)
@@ -132,8 +141,9 @@ INLINE const kernels *kernels_of(tchol_kernels set, int64_t ld) {
 #endif
     if (set == TCHOL_KERNELS_OPENBLAS && ld <= INT32_MAX) return &TYPED(openblas); /* its integers are 32 bits */
     return &TYPED(portable);
+#endif
 }
 
 INLINE message message_for(const view *a, shape part, void *memory) {
-    return (message){memory, a->rows, a->cols, part};
+    return (message){memory, a->rows, a->cols, part, 0};
 }

@@ -29,7 +29,8 @@ static processor ask_processor(void) {
     __cpuid_count(7, 0, unused[0], extended, unused[1], unused[2]);
     __asm__ volatile("xgetbv" : "=a"(saved), "=d"(unused[0]) : "c"(0)); /* the registers that the system saves */
     p.avx2 = has_all(extended, bit_AVX2) && has_all(saved, YMM_STATE);
-    p.avx512 = p.avx2 && has_all(extended, bit_AVX512F | bit_AVX512DQ | bit_AVX512VL | bit_BMI2) && has_all(saved, ZMM_STATE);
+    p.avx512 =
+        p.avx2 && has_all(extended, bit_AVX512F | bit_AVX512DQ | bit_AVX512VL | bit_BMI2) && has_all(saved, ZMM_STATE);
     const unsigned family = (version >> 8 & 0xf) + (version >> 20 & 0xff);
     p.zen = (vendor == signature_AMD_ebx || vendor == HYGON) && family >= ZEN_FAMILY;
     return p;

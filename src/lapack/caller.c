@@ -20,7 +20,8 @@ int report_failure(const char *routine, int result, int bytes) {
     if (bytes == 8 && xerbla_64_)
         xerbla_64_(name, &number, length);
     else if (xerbla_)
-        xerbla_(name, bytes == 8 || __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? (const void *)&number : &narrow, length);
+        xerbla_(name, bytes == 8 || __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? (const void *)&number : &narrow,
+                length);
     else
         fprintf(stderr, "tchol: argument %d of %s is invalid\n", narrow, name);
     return -narrow;

@@ -36,7 +36,8 @@ static bool is_ours(const void *function) {
 /* A 64-bit LAPACK gives itself away by filling all eight bytes of a result. */
 static int width_in(void *scope) {
     void (*version)(int64_t *, int64_t *, int64_t *) = dlsym(scope, "ilaver_");
-    void (*potrf)(const char *, const int64_t *, double *, const int64_t *, int64_t *, size_t) = dlsym(scope, "dpotrf_");
+    void (*potrf)(const char *, const int64_t *, double *, const int64_t *, int64_t *, size_t) =
+        dlsym(scope, "dpotrf_");
     const int64_t order = 0, ones = INT64_C(0x100000001); /* a good leading dimension at either width */
     int64_t result = -1, unused[2];
     if (version)
@@ -49,12 +50,9 @@ static int width_in(void *scope) {
 }
 
 static thread_counter *counter_in(void *scope) {
-    static const char *const names[] = {"flexiblas_get_num_threads",
-                                        "MKL_Get_Max_Threads",
-                                        "openblas_get_num_threads",
-                                        "openblas_get_num_threads64_",
-                                        "scipy_openblas_get_num_threads",
-                                        "scipy_openblas_get_num_threads64_",
+    static const char *const names[] = {"flexiblas_get_num_threads",      "MKL_Get_Max_Threads",
+                                        "openblas_get_num_threads",       "openblas_get_num_threads64_",
+                                        "scipy_openblas_get_num_threads", "scipy_openblas_get_num_threads64_",
                                         "bli_thread_get_num_threads"};
     thread_counter *counter = NULL;
     for (size_t i = 0; i < sizeof names / sizeof *names && !counter; i++) counter = dlsym(scope, names[i]);

@@ -25,7 +25,7 @@
 enum { COLUMNS = TCHOL_COL_MAJOR };
 
 /* A macro, so that the return address is the Fortran name's. */
-#define BEGIN_VISIT(v, uplo, n, lda, info, may_use_gpu) \
+#define BEGIN_VISIT(v, uplo, n, lda, info, may_use_gpu)                                                                \
     begin_visit(v, __builtin_return_address(0), WIDTH(__builtin_return_address(0), uplo, n, lda, info), may_use_gpu)
 
 /* LAPACK knows no out-of-memory code, so those calls are done again without workspace. */
@@ -66,7 +66,8 @@ TCHOL_API void FORTRAN(potrs)(const char *uplo, const void *n, const void *nrhs,
     BEGIN_VISIT(&v, uplo, n, ldl, info, false);
     const int w = v.width;
     end_visit(&v, ROUTINE(potrs),
-           potrs(*uplo, get_integer(n, w), get_integer(nrhs, w), l, get_integer(ldl, w), b, get_integer(ldb, w)), info);
+              potrs(*uplo, get_integer(n, w), get_integer(nrhs, w), l, get_integer(ldl, w), b, get_integer(ldb, w)),
+              info);
 }
 
 TCHOL_API void FORTRAN(posv)(const char *uplo, const void *n, const void *nrhs, scalar *a, const void *lda, scalar *b,
@@ -75,7 +76,8 @@ TCHOL_API void FORTRAN(posv)(const char *uplo, const void *n, const void *nrhs, 
     BEGIN_VISIT(&v, uplo, n, lda, info, true);
     const int w = v.width;
     end_visit(&v, ROUTINE(posv),
-           posv(*uplo, get_integer(n, w), get_integer(nrhs, w), a, get_integer(lda, w), b, get_integer(ldb, w)), info);
+              posv(*uplo, get_integer(n, w), get_integer(nrhs, w), a, get_integer(lda, w), b, get_integer(ldb, w)),
+              info);
 }
 
 TCHOL_API void FORTRAN(potri)(const char *uplo, const void *order, scalar *l, const void *leading, void *info) {

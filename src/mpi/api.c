@@ -1,11 +1,12 @@
 /* The public routines of tchol_mpi.h. The ranks agree on every error before any of them acts. */
 #include "api/call.h"
 #include "api/check.h"
-#include "kernel/kernels.h"
 #include "mpi/network.h"
 #include "mpi/threads.h"
+#include "tile/tuning.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #define MPI_PUBLIC(name) JOIN(JOIN(tchol_mpi_, PRECISION), name)
 
@@ -17,132 +18,185 @@ typedef struct {
     int position;
 } operand;
 
-/* Where a rank is in the grid; `inside` is false for the spare ones. */
 typedef struct {
-    bool inside;
+    const char *name;
+    MPI_Comm comm;
+    const tchol_mpi_grid *grid;
+    char uplo;
+    int64_t n;
+    int count;
+    operand operands[2];
+    /* Found out from those. */
+    int rank, size;
+    bool inside; /* false for a rank that the grid leaves out */
     int p, q;
-} seat;
+} request;
 
 static bool is_axis(const tchol_mpi_axis *a, int count) {
     return a->block >= 1 && a->block <= INT32_MAX && a->first >= 0 && a->first < count && a->offset >= 0 &&
            a->offset <= INT64_MAX / 4;
 }
 
-static int check_operand(const operand *m, int64_t n, const tchol_mpi_grid *grid, seat at) {
+static int check_operand(const request *r, const operand *m) {
     const tchol_mpi_layout *l = m->layout;
+    const tchol_mpi_grid *grid = r->grid;
     if (!l || !is_axis(&l->rows, grid->rows) || !is_axis(&l->cols, grid->cols)) return -m->position - 1;
-    if (!at.inside) return 0;
-    const int64_t rows = tchol_mpi_local_size(&l->rows, n, at.p, grid->rows),
-                  cols = tchol_mpi_local_size(&l->cols, m->cols, at.q, grid->cols);
-    const bool holds = rows > tchol_mpi_local_size(&l->rows, 0, at.p, grid->rows) &&
-                       cols > tchol_mpi_local_size(&l->cols, 0, at.q, grid->cols);
+    if (!r->inside) return 0;
+    const int64_t rows = tchol_mpi_local_size(&l->rows, r->n, r->p, grid->rows);
+    const int64_t cols = tchol_mpi_local_size(&l->cols, m->cols, r->q, grid->cols);
+    const bool holds = rows > tchol_mpi_local_size(&l->rows, 0, r->p, grid->rows) &&
+                       cols > tchol_mpi_local_size(&l->cols, 0, r->q, grid->cols);
     return holds ? check_matrix(m->position, TCHOL_COL_MAJOR, rows, cols, m->data, l->ld) : 0;
 }
 
-/* The first bad argument on any rank, counting one that differs between ranks. *width becomes the least. */
-static int agree(MPI_Comm comm, int bad, const tchol_mpi_grid *grid, char uplo, int64_t n, const operand *operands,
-                 int count, int64_t *width) {
-    enum { MOST = 20 };
-    int64_t facts[2 * MOST + 2] = {bad ? -bad : INT32_MAX, *width}, *value = facts + 2;
-    int argument[MOST] = {2, 2, 2, 3, 4, 5}, used = 6;
-    if (!bad)
-        value[0] = grid->rows, value[1] = grid->cols, value[2] = grid->order, value[3] = is_lower(uplo), value[4] = n,
-        value[5] = operands[count - 1].cols;
-    for (const operand *m = operands; m < operands + count; m++)
-        for (int i = 0; i < 6; i++, used++) {
-            const tchol_mpi_axis *a = bad ? &(tchol_mpi_axis){0} : i < 3 ? &m->layout->rows : &m->layout->cols;
-            value[used] = i % 3 == 0 ? a->block : i % 3 == 1 ? a->first : a->offset;
-            argument[used] = m->position + 1;
+static int64_t columns_of(const request *r) { return r->operands[r->count - 1].cols; }
+
+/* Also finds this rank's place. */
+static int check(request *r) {
+    const tchol_mpi_grid *grid = r->grid;
+    if (!grid || grid->rows < 1 || grid->cols < 1 || (int64_t)grid->rows * grid->cols > r->size) return -2;
+    if (grid->order != TCHOL_ROW_MAJOR && grid->order != TCHOL_COL_MAJOR) return -2;
+    if (check_form(TCHOL_COL_MAJOR, r->uplo, 0)) return -3;
+    if (r->n < 0 || r->n > INT32_MAX) return -4;
+    if (columns_of(r) < 0 || columns_of(r) > INT32_MAX) return -5;
+    const bool by_rows = grid->order == TCHOL_ROW_MAJOR;
+    r->inside = r->rank < grid->rows * grid->cols;
+    r->p = by_rows ? r->rank / grid->cols : r->rank % grid->rows;
+    r->q = by_rows ? r->rank % grid->cols : r->rank / grid->rows;
+    int result = 0;
+    for (int i = 0; i < r->count && !result; i++) result = check_operand(r, &r->operands[i]);
+    return result;
+}
+
+enum { MOST_FACTS = 18 };
+
+/* The ranks take the least of each of these. A fact and its negative then show if any rank differs. */
+typedef struct {
+    int64_t bad_argument, tile, no_pairs;
+    int64_t facts[MOST_FACTS], negated[MOST_FACTS];
+} ballot;
+
+/* The first bad argument on any rank, counting one that differs between ranks. */
+static int agree(const request *r, int bad, ballot *b) {
+    int argument[MOST_FACTS] = {2, 2, 2, 3, 4, 5};
+    b->bad_argument = bad ? -bad : INT32_MAX;
+    if (!bad) {
+        const int64_t common[] = {r->grid->rows, r->grid->cols, r->grid->order, is_lower(r->uplo), r->n, columns_of(r)};
+        memcpy(b->facts, common, sizeof common);
+    }
+    for (int i = 0; i < r->count && !bad; i++) {
+        const tchol_mpi_layout *l = r->operands[i].layout;
+        const int64_t axes[] = {l->rows.block, l->rows.first, l->rows.offset,
+                                l->cols.block, l->cols.first, l->cols.offset};
+        for (int fact = 0; fact < 6; fact++) {
+            b->facts[6 * (i + 1) + fact] = axes[fact];
+            argument[6 * (i + 1) + fact] = r->operands[i].position + 1;
         }
-    for (int i = 0; i < used; i++) value[MOST + i] = -value[i];
-    MPI_Allreduce(MPI_IN_PLACE, facts, 2 * MOST + 2, MPI_INT64_T, MPI_MIN, comm);
-    *width = facts[1];
-    if (facts[0] != INT32_MAX) return (int)-facts[0];
-    for (int i = 0; i < used; i++)
-        if (value[i] != -value[MOST + i]) return -argument[i];
+    }
+    for (int i = 0; i < MOST_FACTS; i++) b->negated[i] = -b->facts[i];
+    if (MPI_Allreduce(MPI_IN_PLACE, b, sizeof *b / sizeof(int64_t), MPI_INT64_T, MPI_MIN, r->comm) != MPI_SUCCESS)
+        return TCHOL_ERR_MPI;
+    if (b->bad_argument != INT32_MAX) return (int)-b->bad_argument;
+    for (int i = 0; i < MOST_FACTS; i++)
+        if (b->facts[i] != -b->negated[i]) return -argument[i];
     return 0;
 }
 
 /* An upper triangle exchanges the two axes. */
-static distributed distribute(const operand *m, const tchol_mpi_grid *grid, seat at, bool upper) {
-    const axis rows = {m->layout->rows, grid->rows, at.p, MPI_COMM_NULL},
-               cols = {m->layout->cols, grid->cols, at.q, MPI_COMM_NULL};
+static distributed distribute(const request *r, const operand *m, bool upper) {
+    const axis rows = {m->layout->rows, r->grid->rows, r->p, r->grid->cols, MPI_COMM_NULL};
+    const axis cols = {m->layout->cols, r->grid->cols, r->q, 1, MPI_COMM_NULL};
     return (distributed){
         {(scalar *)m->data, 0, 0, max(m->layout->ld, 1), upper, upper}, upper ? cols : rows, upper ? rows : cols};
 }
 
-static int run_on_grid(network *net, MPI_Comm comm, const tchol_mpi_grid *grid, seat at, bool upper,
-                       const operand *operands, int count) {
+/* Communicators of our own keep our messages apart from the program's. */
+static bool make_part(MPI_Comm whole, int colour, int place, MPI_Comm *part) {
+    if (MPI_Comm_split(whole, colour, place, part) == MPI_SUCCESS) return true;
+    *part = MPI_COMM_NULL;
+    return false;
+}
+
+static void release(MPI_Comm *comm) {
+    if (*comm != MPI_COMM_NULL) MPI_Comm_free(comm);
+}
+
+static int run_on_grid(const request *r, network *net) {
     distributed *a = &net->a;
-    *a = distribute(operands, grid, at, upper);
-    /* Communicators of our own keep our messages apart from the program's. */
-    MPI_Comm_split(comm, at.inside ? 0 : MPI_UNDEFINED, own_rank(a), &net->everyone);
-    if (!at.inside) return 0;
-    MPI_Comm_set_errhandler(net->everyone, MPI_ERRORS_ARE_FATAL); /* a lost message would leave the others waiting */
-    int result;
-    if (count == 1) {
+    if (!make_part(r->comm, r->inside ? 0 : MPI_UNDEFINED, own_rank(a), &net->everyone)) return TCHOL_ERR_MPI;
+    if (!r->inside) return 0;
+    int result = TCHOL_ERR_MPI;
+    if (r->count == 2) {
+        const distributed b = distribute(r, &r->operands[1], false);
+        result = TYPED(distributed_potrs)(net, &b, columns_of(r));
+    } else if (make_part(net->everyone, a->cols.mine, a->rows.mine, &a->rows.peers) &&
+               make_part(net->everyone, a->rows.mine, a->cols.mine, &a->cols.peers)) {
         a->local.conjugated = false;
-        MPI_Comm_split(net->everyone, a->cols.mine, a->rows.mine, &a->rows.peers);
-        MPI_Comm_split(net->everyone, a->rows.mine, a->cols.mine, &a->cols.peers);
         result = TYPED(distributed_potrf)(net);
-        MPI_Comm_free(&a->rows.peers);
-        MPI_Comm_free(&a->cols.peers);
-    } else {
-        const distributed b = distribute(operands + 1, grid, at, false);
-        result = TYPED(distributed_potrs)(net, &b, operands[1].cols);
     }
-    MPI_Comm_free(&net->everyone);
+    release(&a->rows.peers);
+    release(&a->cols.peers);
+    release(&net->everyone);
     return result;
 }
 
-static int run(const char *name, MPI_Comm comm, const tchol_mpi_grid *grid, char uplo, int64_t n,
-               const operand *operands, int count) {
-    int started, finished, rank, size;
+static int agree_and_run(call *c, request *r) {
+    const int bad = check(r);
+    ballot b = {.no_pairs = c->options->math != TCHOL_MATH_FAST};
+    if (!bad) {
+        const tchol_mpi_layout *l = r->operands[0].layout;
+        b.tile = tile_on_ranks(c, r->n, is_lower(r->uplo) ? l->cols.block : l->rows.block, columns_of(r));
+    }
+    int result = agree(r, bad, &b);
+    if (result || bad || r->n == 0 || columns_of(r) == 0) return result;
+
+    network net = {.call = c, .a = distribute(r, &r->operands[0], !is_lower(r->uplo)), .any_pairs = !b.no_pairs};
+    const tchol_mpi_axis *cols = &net.a.cols.cyclic;
+    net.tiles =
+        tiling_of(r->n, b.tile, b.tile < r->n ? cols->offset % cols->block % b.tile : 0); /* on the blocks' edges */
+    c->tile = b.tile;
+    result = run_on_grid(r, &net);
+    const bool has_spare_ranks = r->size > r->grid->rows * r->grid->cols;
+    if (has_spare_ranks && MPI_Bcast(&result, 1, MPI_INT, 0, r->comm) != MPI_SUCCESS) result = TCHOL_ERR_MPI;
+    const size_t used = strlen(c->details);
+    snprintf(c->details + used, sizeof c->details - used, " grid=%dx%d rank=%d", r->grid->rows, r->grid->cols, r->rank);
+    return result;
+}
+
+static int run(request *r) {
+    int started, finished, joins_two_groups;
     MPI_Initialized(&started);
     MPI_Finalized(&finished);
-    if (!started || finished || comm == MPI_COMM_NULL) return -1;
-    MPI_Comm_rank(comm, &rank);
-    MPI_Comm_size(comm, &size);
-
-    options chosen = {
-        .kernels = tchol_get_kernels(), .threads = threads_for_rank(comm), .verbose = tchol_get_verbose()};
+    if (!started || finished || r->comm == MPI_COMM_NULL) return -1;
+    if (MPI_Comm_test_inter(r->comm, &joins_two_groups) != MPI_SUCCESS ||
+        MPI_Comm_rank(r->comm, &r->rank) != MPI_SUCCESS || MPI_Comm_size(r->comm, &r->size) != MPI_SUCCESS)
+        return TCHOL_ERR_MPI;
+    if (joins_two_groups) return -1;
     call c;
-    call_open(&c, &chosen);
+    call_open(&c, private_options());
     c.started = nanoseconds();
-    const int64_t nrhs = operands[count - 1].cols;
-    const bool is_grid = grid && grid->rows >= 1 && grid->cols >= 1 && (int64_t)grid->rows * grid->cols <= size &&
-                         (grid->order == TCHOL_ROW_MAJOR || grid->order == TCHOL_COL_MAJOR);
-    int result = !is_grid                               ? -2
-                 : check_form(TCHOL_COL_MAJOR, uplo, 0) ? -3
-                 : n < 0 || n > INT32_MAX               ? -4
-                 : nrhs < 0 || nrhs > INT32_MAX         ? -5
-                                                        : 0;
-    seat at = {0};
-    if (is_grid)
-        at = grid->order == TCHOL_ROW_MAJOR ? (seat){false, rank / grid->cols, rank % grid->cols}
-                                            : (seat){false, rank % grid->rows, rank / grid->rows};
-    at.inside = is_grid && rank < grid->rows * grid->cols;
-    for (int i = 0; i < count && !result; i++) result = check_operand(&operands[i], n, grid, at);
-
-    network net = {.call = &c,
-                   .n = n,
-                   .width = min(n, tchol_get_tile() ? tchol_get_tile() : kernels_of(chosen.kernels, 0)->max_tile)};
-    result = agree(comm, result, grid, uplo, n, operands, count, &net.width);
-    if (!result && is_grid && n > 0 && nrhs > 0) {
-        result = run_on_grid(&net, comm, grid, at, !is_lower(uplo), operands, count);
-        if (size > grid->rows * grid->cols) MPI_Bcast(&result, 1, MPI_INT, 0, comm);
-        snprintf(c.details, sizeof c.details, " grid=%dx%d rank=%d", grid->rows, grid->cols, rank);
-    }
-    c.tile = net.width;
-    return call_end(&c, name, n, result);
+    c.limit = threads_for_rank(r->comm, c.options);
+    return call_end(&c, r->name, r->n, c.limit ? agree_and_run(&c, r) : TCHOL_ERR_MPI);
 }
 
 int MPI_PUBLIC(potrf)(MPI_Comm comm, const tchol_mpi_grid *grid, char uplo, int64_t n, scalar *a,
                       const tchol_mpi_layout *layout) {
-    return run("mpi_" ROUTINE(potrf), comm, grid, uplo, n, &(operand){a, layout, n, 5}, 1);
+    return run(&(request){.name = "mpi_" ROUTINE(potrf),
+                          .comm = comm,
+                          .grid = grid,
+                          .uplo = uplo,
+                          .n = n,
+                          .count = 1,
+                          .operands = {{a, layout, n, 5}}});
 }
 
 int MPI_PUBLIC(potrs)(MPI_Comm comm, const tchol_mpi_grid *grid, char uplo, int64_t n, int64_t nrhs, const scalar *l,
                       const tchol_mpi_layout *l_layout, scalar *b, const tchol_mpi_layout *b_layout) {
-    return run("mpi_" ROUTINE(potrs), comm, grid, uplo, n, (operand[]){{l, l_layout, n, 6}, {b, b_layout, nrhs, 8}}, 2);
+    return run(&(request){.name = "mpi_" ROUTINE(potrs),
+                          .comm = comm,
+                          .grid = grid,
+                          .uplo = uplo,
+                          .n = n,
+                          .count = 2,
+                          .operands = {{l, l_layout, n, 6}, {b, b_layout, nrhs, 8}}});
 }

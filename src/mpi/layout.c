@@ -13,42 +13,25 @@ int64_t tchol_mpi_global_index(const tchol_mpi_axis *axis, int64_t local, int pl
            axis->offset;
 }
 
-static void add_run(selection *s, int64_t start, int64_t count) {
-    if (s->count == 0 || s->starts[s->count - 1] + s->lengths[s->count - 1] != start)
-        s->starts[s->count] = (int)start, s->lengths[s->count++] = 0;
-    s->lengths[s->count - 1] += (int)count;
+static int64_t end_of_block(const axis *a, int64_t i) {
+    if (!a || a->count == 1) return INT64_MAX;
+    return i + a->cyclic.block - (a->cyclic.offset + i) % a->cyclic.block;
 }
 
-void select_all(selection *s, int64_t first, int64_t count) {
-    s->count = 0;
-    if (count > 0) add_run(s, first, count);
-}
+static bool is_at(const axis *a, int place, int64_t i) { return !a || owner_of(a, i) == place; }
 
-void select_owned(selection *s, range global, const axis *a, int place, const axis *also, int also_place,
-                  const axis *numbering) {
-    s->count = 0;
-    for (int64_t i = global.first, run; i < global.end; i += run) {
-        run = min(global.end - i, min(left_in_block(a, i), left_in_block(also ? also : a, i)));
-        if (owner_of(a, i) != place || (also && owner_of(also, i) != also_place)) continue;
-        add_run(
-            s, numbering ? length(local_range(numbering, numbering->mine, (range){global.first, i})) : i - global.first,
-            run);
+range next_run(const selection *s, int64_t from) {
+    while (from < s->within.end) {
+        const int64_t end = min(s->within.end, min(end_of_block(s->a, from), end_of_block(s->also, from)));
+        if (is_at(s->a, s->place, from) && is_at(s->also, s->also_place, from)) return (range){from, end};
+        from = end;
     }
+    return (range){from, from};
 }
 
-/* It is sent as one item, so no count limits its size. */
-MPI_Datatype selected_type(MPI_Datatype scalar, const selection *rows, const selection *cols, int64_t ld,
-                           bool transposed) {
-    if (rows->count == 0 || cols->count == 0) return MPI_DATATYPE_NULL;
-    const selection *within = transposed ? cols : rows, *across = transposed ? rows : cols;
-    MPI_Datatype run, spaced, all;
-    int bytes;
-    MPI_Type_size(scalar, &bytes);
-    MPI_Type_indexed(within->count, within->lengths, within->starts, scalar, &run);
-    MPI_Type_create_resized(run, 0, ld * bytes, &spaced);
-    MPI_Type_indexed(across->count, across->lengths, across->starts, spaced, &all);
-    MPI_Type_commit(&all);
-    MPI_Type_free(&run);
-    MPI_Type_free(&spaced);
-    return all;
+int64_t count_selected(const selection *s) {
+    int64_t count = 0;
+    for (range run = next_run(s, s->within.first); length_of(run) > 0; run = next_run(s, run.end))
+        count += length_of(run);
+    return count;
 }

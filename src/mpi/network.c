@@ -1,69 +1,94 @@
 #include "mpi/network.h"
 
-void lay_out_network(network *net, arena *memory) {
-    const int64_t runs =
-        2 * net->n / min(net->a.rows.cyclic.block, net->a.cols.cyclic.block) + net->width + MOST_COLUMNS;
-    const int rows = net->a.rows.count, cols = net->a.cols.count;
-    for (int i = 0; i < 2; i++) {
-        net->picked[i].starts = take(memory, runs, sizeof(int));
-        net->picked[i].lengths = take(memory, runs, sizeof(int));
+void post(mailbag *bag, direction kind, const view *compact, int peer, int tag, MPI_Comm comm) {
+    int64_t count = compact->rows * compact->cols;
+    if (count == 0) return;
+    MPI_Datatype type = MPI_SCALAR;
+    const bool is_huge = count > INT32_MAX;
+    if (is_huge) {
+        must_succeed(MPI_Type_contiguous((int)compact->rows, MPI_SCALAR, &type), comm);
+        must_succeed(MPI_Type_commit(&type), comm);
+        count = compact->cols;
     }
-    net->requests = take(memory, (int64_t)rows * cols + 2L * cols + 2, sizeof(MPI_Request));
+    MPI_Request *request = &bag->requests[bag->pending++];
+    if (kind == SEND) must_succeed(MPI_Isend(compact->data, (int)count, type, peer, tag, comm, request), comm);
+    if (kind == RECEIVE) must_succeed(MPI_Irecv(compact->data, (int)count, type, peer, tag, comm, request), comm);
+    if (kind == BROADCAST) must_succeed(MPI_Ibcast(compact->data, (int)count, type, peer, comm, request), comm);
+    if (is_huge) MPI_Type_free(&type);
 }
 
-void pick_all(network *net, const view *a) {
-    select_all(&net->picked[0], 0, a->rows);
-    select_all(&net->picked[1], 0, a->cols);
-}
-
-void post(network *net, direction kind, const view *a, int peer, MPI_Comm comm) {
-    MPI_Datatype type = selected_type(MPI_SCALAR, &net->picked[0], &net->picked[1], a->ld, a->transposed);
-    if (type == MPI_DATATYPE_NULL) return;
-    MPI_Request *request = &net->requests[net->pending++];
-    if (kind == SEND) MPI_Isend(a->data, 1, type, peer, 0, comm, request);
-    if (kind == RECEIVE) MPI_Irecv(a->data, 1, type, peer, 0, comm, request);
-    if (kind == BROADCAST) MPI_Ibcast(a->data, 1, type, peer, comm, request);
-    MPI_Type_free(&type);
-}
-
-bool have_arrived(network *net, bool wait) {
-    for (int done = 1; net->pending > 0; net->pending--) {
-        if (wait)
-            MPI_Wait(&net->requests[net->pending - 1], MPI_STATUS_IGNORE); // NOLINT(*MPI-Checker): post started it
-        else
-            MPI_Test(&net->requests[net->pending - 1], &done, MPI_STATUS_IGNORE);
+bool have_arrived(mailbag *bag) {
+    for (; bag->pending > 0; bag->pending--) {
+        int done = 0;
+        must_succeed(MPI_Test(&bag->requests[bag->pending - 1], &done, MPI_STATUS_IGNORE), MPI_COMM_WORLD);
         if (!done) return false;
     }
     return true;
 }
 
-void exchange(const network *net, movement how, const view *spread, const view *compact) {
-    const selection *rows = &net->picked[0], *cols = &net->picked[1];
-    for (int64_t c = 0, j = 0; c < cols->count; j += cols->lengths[c++])
-        for (int64_t r = 0, i = 0; r < rows->count; i += rows->lengths[r++]) {
-            const view far = subview(spread, rows->starts[r], cols->starts[c], rows->lengths[r], cols->lengths[c]);
-            const view near = subview(compact, i, j, far.rows, far.cols);
-            if (how != ADD_TO_SPREAD) TYPED(copy)(how == COLLECT ? &near : &far, how == COLLECT ? &far : &near, FULL);
-            for (int64_t cell = 0; how == ADD_TO_SPREAD && cell < far.rows * far.cols; cell++)
-                *entry(&far, cell % far.rows, cell / far.rows) += *entry(&near, cell % far.rows, cell / far.rows);
+void await_arrival(mailbag *bag) {
+    for (; bag->pending > 0; bag->pending--) // NOLINTNEXTLINE(*MPI-Checker): post started it
+        must_succeed(MPI_Wait(&bag->requests[bag->pending - 1], MPI_STATUS_IGNORE), MPI_COMM_WORLD);
+}
+
+/* The two lie the same way. */
+static void add(const view *to, const view *from) {
+    for (int64_t run = 0; run < run_count(to); run++) {
+        real *sums = (real *)run_start(to, run);
+        const real *terms = (const real *)run_start(from, run);
+        const int64_t length = PARTS * run_length(to);
+#pragma omp simd
+        for (int64_t p = 0; p < length; p++) sums[p] += terms[p];
+    }
+}
+
+void move_piece(movement how, const view *whole, const selection *rows, const selection *cols, const view *piece) {
+    int64_t j = 0;
+    for (range c = next_run(cols, cols->within.first); length_of(c) > 0; c = next_run(cols, c.end)) {
+        int64_t i = 0;
+        for (range r = next_run(rows, rows->within.first); length_of(r) > 0; r = next_run(rows, r.end)) {
+            const view far =
+                subview(whole, r.first - rows->within.first, c.first - cols->within.first, length_of(r), length_of(c));
+            const view near = subview(piece, i, j, far.rows, far.cols);
+            if (how == COLLECT) TYPED(copy)(&near, &far, FULL);
+            if (how == DISTRIBUTE) TYPED(copy)(&far, &near, FULL);
+            if (how == ADD_TO_WHOLE) add(&far, &near);
+            i += far.rows;
         }
+        j += length_of(c);
+    }
 }
 
-int diagonal_root(const network *net, range columns) {
-    return rank_at(&net->a, owner_of(&net->a.rows, columns.first), owner_of(&net->a.cols, columns.first));
-}
-
-void gather_diagonal(network *net, range columns, const view *tile) {
-    const distributed *a = &net->a;
-    const int root = diagonal_root(net, columns);
-    for (int p = 0; p < a->rows.count && root == own_rank(a); p++) {
-        select_owned(&net->picked[0], columns, &a->rows, p, NULL, 0, NULL);
-        for (int q = 0; q < a->cols.count && net->picked[0].count; q++) {
-            select_owned(&net->picked[1], columns, &a->cols, q, NULL, 0, NULL);
-            post(net, RECEIVE, tile, rank_at(a, p, q), net->everyone);
+void gather_pieces(const network *net, mailbag *bag, const distributed *a, range rows, range cols, int root, int tag,
+                   scalar *pieces) {
+    if (root != own_rank(a)) {
+        const view own = piece_at(a, rows, cols), copy = compact_like(&own, pieces, own.rows, own.cols);
+        TYPED(copy)(&copy, &own, FULL);
+        post(bag, SEND, &copy, root, tag, net->everyone);
+        return;
+    }
+    for (int p = 0; p < a->rows.count; p++) {
+        const int64_t height = count_at(&a->rows, p, rows);
+        for (int q = 0; q < a->cols.count && height > 0; q++) {
+            if (rank_at(a, p, q) == root) continue;
+            const view piece = compact_like(&a->local, pieces, height, count_at(&a->cols, q, cols));
+            post(bag, RECEIVE, &piece, rank_at(a, p, q), tag, net->everyone);
+            pieces += piece.rows * piece.cols;
         }
     }
-    const view own = local_part(a, columns, columns);
-    pick_all(net, &own);
-    post(net, SEND, &own, root, net->everyone);
+}
+
+void assemble(const distributed *a, range rows, range cols, scalar *pieces, const view *tile) {
+    for (int p = 0; p < a->rows.count; p++) {
+        const selection its_rows = owned_by(&a->rows, p, rows);
+        const int64_t height = count_at(&a->rows, p, rows);
+        for (int q = 0; q < a->cols.count && height > 0; q++) {
+            const selection its_cols = owned_by(&a->cols, q, cols);
+            const bool is_own = rank_at(a, p, q) == own_rank(a);
+            const view piece =
+                is_own ? piece_at(a, rows, cols) : compact_like(&a->local, pieces, height, count_at(&a->cols, q, cols));
+            move_piece(DISTRIBUTE, tile, &its_rows, &its_cols, &piece);
+            if (!is_own) pieces += piece.rows * piece.cols;
+        }
+    }
 }

@@ -1,134 +1,216 @@
-/* The PE grid on MPI ranks. A rank runs the syrk and gemm of all its PEs as one staircase of local tiles.
- * The next panel's tiles go first, so that its messages travel while the rest are updated. */
-#include "algo/plan.h"
-#include "mpi/panel.h"
+#include "mpi/potrf.h"
 
-#include <stdatomic.h>
+#include "algo/potrf.h"
+#include "grid/grid.h"
 
-typedef struct {
-    network *net;
-    const kernels *set;
-    panel panel;
-    char *messages;     /* one for each row of tiles, then for each column */
-    char *wide_message; /* but that of the next panel's columns, which may be more than a tile */
-    int64_t message_bytes;
-    bool *empty;    /* of each message */
-    int64_t *edges; /* for each run of the local matrix: its first row, or the end of its columns, that is lower */
+#include <stdio.h>
+#include <string.h>
 
-    view rest;            /* this rank's part of what the step updates */
-    int64_t depth, ahead; /* the panel's width; the columns of `rest` in the next panel */
-    tiling rows, cols;    /* of those rows, and of the other columns */
-    int64_t tasks;
-    _Atomic int64_t next;
-    _Atomic bool pause; /* a stage of the panel wants the threads */
-} trailing;
-
-/* Column 0 of the tiles is the next panel's, and may be empty. */
-static range tile_columns(const trailing *t, int64_t j) {
-    return j == 0 ? (range){0, t->ahead}
-                  : (range){t->ahead + tile_start(&t->cols, j - 1), t->ahead + tile_start(&t->cols, j)};
+static void potrf(const ranks_potrf *f, int64_t k) {
+    const range panel = panel_of_step(f, k);
+    if (diagonal_root(f->a, panel) != own_rank(f->a)) return;
+    const view a_kk = diagonal_of(f, k);
+    assemble(f->a, panel, panel, f->diagonal_pieces, &a_kk);
+    const int32_t bad_pivot =
+        (int32_t)f->set->potrf(&a_kk, envelope_open(envelope_at(&f->divisors, 0, k), &a_kk, LOWER));
+    memset(a_kk.data + a_kk.rows * a_kk.cols, 0, (size_t)a_kk.rows * sizeof(scalar));
+    memcpy(a_kk.data + a_kk.rows * a_kk.cols, &bad_pivot, sizeof bad_pivot);
 }
 
-static range rows_of_message(const trailing *t, int64_t index) {
-    return index < t->rows.count ? (range){tile_start(&t->rows, index), tile_start(&t->rows, index + 1)}
-                                 : tile_columns(t, index - t->rows.count);
-}
-
-static message message_of(const trailing *t, int64_t index) {
-    char *memory = index == t->rows.count ? t->wide_message : t->messages + index * t->message_bytes;
-    return (message){(real *)memory, length(rows_of_message(t, index)), t->depth, FULL};
-}
-
-static void pack_message(void *context, int64_t index, UNUSED int member) {
-    const trailing *t = context;
-    const message out = message_of(t, index);
-    const view part = subview(index < t->rows.count ? &t->panel.row : &t->panel.column, rows_of_message(t, index).first,
-                              0, out.rows, t->depth);
-    if (!(t->empty[index] = TYPED(is_zero)(&part))) t->set->pack(&part, &out);
-}
-
-static void update_tile(const trailing *t, int64_t i, int64_t j) {
-    const range rows = rows_of_message(t, i), cols = tile_columns(t, j);
-    if (t->empty[i] || t->empty[t->rows.count + j]) return;
-    const view tile = subview(&t->rest, rows.first, cols.first, length(rows), length(cols));
-    const message row = message_of(t, i), column = message_of(t, t->rows.count + j);
-    const staircase steps = tile.transposed ? (staircase){t->edges + rows.first, cols.first}
-                                            : (staircase){t->edges + cols.first, rows.first};
-    const bool any = tile.transposed ? t->edges[rows.end - 1] > cols.first : t->edges[cols.first] < rows.end;
-    if (any) t->set->gemm_lower(&tile, &row, &column, &steps);
-}
-
-static void update_ahead(void *context, int64_t i, UNUSED int member) { update_tile(context, i, 0); }
-
-/* The caller's thread also keeps the panel's messages moving. */
-static turn update_rest(void *context, int member) {
-    trailing *t = context;
-    for (int64_t task; !t->pause && (task = t->next++) < t->tasks;) {
-        if (t->rest.transposed)
-            update_tile(t, task % t->rows.count, 1 + task / t->rows.count);
-        else
-            update_tile(t, task / t->cols.count, 1 + task % t->cols.count);
-        if (member == 0 && t->panel.stage != READY && have_arrived(t->net, false)) t->pause = true;
+static int64_t receive_diagonal(const ranks_potrf *f, int64_t k) {
+    const range panel = panel_of_step(f, k), own = local_range(&f->a->cols, f->a->cols.mine, panel);
+    const view l_kk = diagonal_of(f, k);
+    for (int64_t local = own.first; local < own.end; local++) { /* column by column, to spare the other triangle */
+        const int64_t j = global_index(&f->a->cols, local), corner = j - panel.first;
+        const selection rows = owned_by(&f->a->rows, f->a->rows.mine, (range){j, panel.end}),
+                        column = all_of((range){j, j + 1});
+        const view from = subview(&l_kk, corner, corner, panel.end - j, 1),
+                   to = piece_at(f->a, rows.within, column.within);
+        move_piece(COLLECT, &from, &rows, &column, &to);
     }
-    return TURN_FINISHED;
+    int32_t bad_pivot;
+    memcpy(&bad_pivot, l_kk.data + l_kk.rows * l_kk.cols, sizeof bad_pivot);
+    if (bad_pivot) return panel.first + bad_pivot;
+    if (diagonal_root(f->a, panel) != own_rank(f->a))
+        f->set->pack_divisor(&l_kk, envelope_open(envelope_at(&f->divisors, 0, k), &l_kk, LOWER));
+    return 0;
 }
 
-/* Cuts what lies below the finished panel into tiles, and packs the panel's messages for them. */
-static int prepare_step(trailing *t) {
-    const distributed *a = &t->net->a;
-    const range below = t->panel.below;
-    t->rest = local_part(a, below, below);
-    t->depth = length(t->panel.columns);
-    t->ahead = local_part(a, below, (range){below.first, min(below.first + t->net->width, below.end)}).cols;
-    t->rows = even_tiles(t->set, t->rest.rows, 1);
-    t->cols = even_tiles(t->set, t->rest.cols - t->ahead, 1);
-    t->tasks = t->rows.count * t->cols.count;
-    t->next = 0;
+static void trsm(const ranks_potrf *f, int64_t i, int64_t k) {
+    if (solver_of(f, i, k) != f->a->cols.mine) return;
+    if (f->a->cols.count > 1) assemble_row(f, i, k);
+    const view a_ik = solved_rows(f, i, k);
+    panel_solve(&f->rows, &a_ik, envelope_at(&f->divisors, 0, k), envelope_at(&f->rows, i, k));
+}
 
-    const axis *runs = t->rest.transposed ? &a->rows : &a->cols, *other = t->rest.transposed ? &a->cols : &a->rows;
-    const range own = local_range(runs, runs->mine, below);
+static void pack_unless_empty(const panel *p, envelope *e, const view *rows) {
+    e->empty = TYPED(contents_of)(rows) != NOT_ONLY_ZEROS;
+    if (!e->empty) panel_pack(p, e, rows, FULL);
+}
+
+static void receive_row(const ranks_potrf *f, int64_t i, int64_t k) {
+    const axis *cols = &f->a->cols;
+    const range rows = rows_of_pe(f, i, k);
+    const view l_ik = solved_rows(f, i, k), own = piece_at(f->a, rows, panel_of_step(f, k));
+    const selection all = all_of((range){0, l_ik.rows}), ours = owned_by(cols, cols->mine, panel_of_step(f, k));
+    envelope *e = envelope_at(&f->rows, i, k);
+    if (solver_of(f, i, k) != cols->mine) pack_unless_empty(&f->rows, e, &l_ik);
+    if (cols->count > 1) move_piece(COLLECT, &l_ik, &all, &ours, &own);
+    if (f->rows.paired && !e->empty)
+        f->set->pair(&e->message, f->row_sizes + count_at(&f->a->rows, f->a->rows.mine, (range){0, rows.first}));
+}
+
+static void receive_column(const ranks_potrf *f, int64_t j, int64_t k) {
+    const view l_jk = assemble_column(f, j, k);
+    envelope *e = envelope_at(&f->columns, j, k);
+    pack_unless_empty(&f->columns, e, &l_jk);
+    if (f->columns.paired && !e->empty)
+        f->set->pair(&e->message, f->column_sizes +
+                                      count_at(&f->a->cols, f->a->cols.mine, (range){0, columns_of_pe(f, j, k).first}));
+}
+
+/* A rank's piece of the diagonal is a staircase. */
+static void syrk_or_gemm(const ranks_potrf *f, int64_t i, int64_t j, int64_t k) {
+    const distributed *a = f->a;
+    const range rows = local_range(&a->rows, a->rows.mine, rows_of_pe(f, i, k));
+    const range cols = local_range(&a->cols, a->cols.mine, columns_of_pe(f, j, k));
+    const range runs = a->local.transposed ? rows : cols, along = a->local.transposed ? cols : rows;
+    const axis *of_runs = a->local.transposed ? &a->rows : &a->cols;
+    const staircase steps = {f->edges + runs.first - local_range(of_runs, of_runs->mine, (range){0, 0}).first,
+                             along.first};
+    const view a_ij = tile_at(&a->local, rows, cols);
+    const bool crosses = columns_of_pe(f, j, k).end > rows_of_pe(f, i, k).first;
+    panel_product_below(&f->rows, &a_ij, envelope_at(&f->rows, i, k), envelope_at(&f->columns, j, k),
+                        crosses ? &steps : NULL);
+}
+
+static int64_t act(void *context, const pe_task *t, UNUSED int member) {
+    const ranks_potrf *f = context;
+    switch (t->operation) {
+    case PE_POTRF: potrf(f, t->k); break;
+    case PE_RECEIVE_DIAGONAL: return receive_diagonal(f, t->k);
+    case PE_TRSM: trsm(f, t->i, t->k); break;
+    case PE_RECEIVE_ROW: receive_row(f, t->i, t->k); break;
+    case PE_RECEIVE_COLUMN: receive_column(f, t->j, t->k); break;
+    default: syrk_or_gemm(f, t->i, t->j, t->k);
+    }
+    return 0;
+}
+
+/* A rank's shares of the groups may be far from even, so each message has just the room that it needs. */
+static void lay_out_panel(const ranks_potrf *f, panel *p, const axis *a, int64_t groups, int64_t tiles_in_each,
+                          arena *memory) {
+    const tiling *tiles = &f->net->tiles;
+    int64_t *offsets = arena_take(memory, groups, sizeof *offsets);
+    *p = (panel){.set = f->set,
+                 .paired = plan_pairs(f->net->call, f->set, tiles),
+                 .rows = groups,
+                 .steps = WINDOW,
+                 .offsets = offsets};
+    for (int64_t g = 0; g < groups; g++) {
+        if (offsets) offsets[g] = p->step_bytes;
+        p->step_bytes += envelope_bytes(p, count_at(a, a->mine, past_panel(f, g, tiles_in_each, 0)), tiles->size);
+    }
+    panel_lay_out(p, memory);
+}
+
+static void lay_out_mail(mailbag *bag, int64_t messages, arena *memory) {
+    MPI_Request *requests = arena_take(memory, messages, sizeof(MPI_Request));
+    if (bag) *bag = (mailbag){requests, 0};
+}
+
+static int64_t lay_out(ranks_potrf *f, arena memory) {
+    const distributed *a = f->a;
+    const int64_t n = f->net->tiles.n, size = f->net->tiles.size, rows = f->pattern.live_rows;
+    const view all = piece_at(a, (range){0, n}, (range){0, n});
+    f->divisors = panel_of(f->set, false, 1, WINDOW, size, size);
+    panel_lay_out(&f->divisors, &memory);
+    lay_out_panel(f, &f->rows, &a->rows, rows, f->pattern.row_group, &memory);
+    lay_out_panel(f, &f->columns, &a->cols, f->pattern.live_columns, f->pattern.column_group, &memory);
+    f->edges = arena_take(&memory, max(all.rows, all.cols), sizeof *f->edges);
+    f->sizes = arena_take(&memory, f->net->any_pairs ? n : 0, sizeof(real));
+    f->row_sizes = arena_take(&memory, f->rows.paired ? all.rows : 0, sizeof(real));
+    f->column_sizes = arena_take(&memory, f->rows.paired ? all.cols : 0, sizeof(real));
+
+    const int64_t panel_entries = a->cols.count > 1 && size < n ? all.rows * size : 0;
+    const int64_t column_entries =
+        size < n ? largest_share(&f->net->tiles, &a->cols, f->pattern.column_group) * size : 0;
+    f->diagonals = arena_take(&memory, WINDOW * size * (size + 1), sizeof(scalar));
+    f->diagonal_pieces = arena_take(&memory, size * size, sizeof(scalar));
+    f->solved = arena_take(&memory, WINDOW * panel_entries, sizeof(scalar));
+    f->row_pieces = arena_take(&memory, panel_entries, sizeof(scalar));
+    f->column = arena_take(&memory, column_entries, sizeof(scalar));
+    f->column_pieces = arena_take(&memory, column_entries, sizeof(scalar));
+    lay_out_mail(&f->diagonal_mail, (int64_t)a->rows.count * a->cols.count + 1, &memory);
+    lay_out_mail(&f->column_mail, a->rows.count, &memory);
+    f->row_mail = arena_take(&memory, rows * WINDOW, sizeof *f->row_mail);
+    for (int64_t i = 0; i < rows * WINDOW; i++)
+        lay_out_mail(f->row_mail ? &f->row_mail[i] : NULL, a->cols.count, &memory);
+    f->gathering = arena_take(&memory, rows, sizeof *f->gathering);
+    f->grid_memory = arena_take(&memory, grid_bytes(f->net->call, &f->pattern.pattern, f->threads), 1);
+    return memory.used;
+}
+
+static void find_edges(const ranks_potrf *f) {
+    const bool transposed = f->a->local.transposed;
+    const axis *runs = transposed ? &f->a->rows : &f->a->cols, *along = transposed ? &f->a->cols : &f->a->rows;
+    const range own = local_range(runs, runs->mine, (range){0, f->net->tiles.n});
     for (int64_t run = own.first; run < own.end; run++)
-        t->edges[run - own.first] =
-            length(local_range(other, other->mine, (range){below.first, global_index(runs, run) + t->rest.transposed}));
-
-    const int threads =
-        plan_threads(t->net->call, (double)t->rest.rows * (double)t->rest.cols * (double)t->depth / 2, t->tasks + 1);
-    team_for(threads, t->rows.count + 1 + t->cols.count, pack_message, t);
-    return threads;
+        f->edges[run - own.first] =
+            local_range(along, along->mine, (range){0, global_index(runs, run) + transposed}).end;
 }
 
-static void lay_out(trailing *t, arena *memory) {
-    const network *net = t->net;
-    const view all = local_part(&net->a, (range){0, net->n}, (range){0, net->n});
-    lay_out_network(t->net, memory);
-    lay_out_panel(&t->panel, memory);
-    t->message_bytes = t->set->packed_bytes(min(t->set->max_tile, net->n), net->width);
-    t->wide_message = take(memory, t->set->packed_bytes(min(net->width, net->n - net->width), net->width), 1);
-    const int64_t most = net->width == net->n ? 0 : (all.rows + all.cols) / t->set->max_tile + 6;
-    t->messages = take(memory, most, (size_t)t->message_bytes);
-    t->empty = take(memory, most, sizeof(bool));
-    t->edges = take(memory, max(all.rows, all.cols), sizeof *t->edges);
-}
-
-int TYPED(distributed_potrf)(network *net) {
-    trailing t = {.net = net, .set = plan_kernels(net->call, net->a.local.ld), .panel.net = net};
-    arena memory = {0};
-    lay_out(&t, &memory);
-    memory = (arena){workspace_take_block(memory.used), 0};
-    if (memory.base) lay_out(&t, &memory);
-    const bool ready = all_are(memory.base && reserve_panel(&t.panel), net->everyone);
-
-    if (ready) start_panel(&t.panel, 0);
-    while (ready && (advance_panel(&t.panel, true), !t.panel.bad_pivot) && length(t.panel.below) > 0) {
-        const int threads = prepare_step(&t);
-        team_for(threads, t.rows.count, update_ahead, &t);
-        start_panel(&t.panel, t.panel.below.first);
-        while (t.next < t.tasks) {
-            t.pause = false;
-            note_threads(net->call, team_run(threads, update_rest, &t));
-            advance_panel(&t.panel, false);
-        }
+/* Pairs need the size of every row, which only the rank with its diagonal entry knows. */
+static void share_sizes(const ranks_potrf *f) {
+    const distributed *a = f->a;
+    const int64_t n = f->net->tiles.n;
+    for (int64_t i = 0; i < n; i++) {
+        const view diagonal = piece_at(a, (range){i, i + 1}, (range){i, i + 1});
+        f->sizes[i] = diagonal.rows > 0 && diagonal.cols > 0 ? row_size(real_part(*diagonal.data)) : 0;
     }
-    if (memory.base) workspace_return_block(memory.base);
-    return !ready ? TCHOL_ERR_MEMORY : t.panel.bad_pivot ? (int)(t.panel.columns.first + t.panel.bad_pivot) : 0;
+    must_succeed(
+        MPI_Allreduce(MPI_IN_PLACE, f->sizes, (int)n, IS_DOUBLE ? MPI_DOUBLE : MPI_FLOAT, MPI_MAX, f->net->everyone),
+        f->net->everyone);
+    real *for_row = f->row_sizes, *for_column = f->column_sizes;
+    for (int64_t i = 0; i < n && f->rows.paired; i++) {
+        if (owner_of(&a->rows, i) == a->rows.mine) *for_row++ = f->sizes[i];
+        if (owner_of(&a->cols, i) == a->cols.mine) *for_column++ = f->sizes[i];
+    }
+    if (f->rows.paired) snprintf(f->net->call->details, sizeof f->net->call->details, " math=fast");
+}
+
+int TYPED(distributed_potrf)(const network *net) {
+    const distributed *a = &net->a;
+    const int32_t count = (int32_t)net->tiles.count;
+    const view all = piece_at(a, (range){0, net->tiles.n}, (range){0, net->tiles.n});
+    ranks_potrf f = {
+        .net = net, .a = a, .set = plan_kernels(net->call, net->tiles.n, a->local.ld), .local_rows = all.rows};
+    f.first_row = local_range(&a->rows, a->rows.mine, (range){0, 0}).first;
+    const int64_t rows = ceil_div(count, a->rows.count), columns = ceil_div(count, a->cols.count);
+    f.threads = plan_threads(net->call, (double)all.rows * (double)all.cols * (double)net->tiles.n / 6, rows * columns);
+    f.pattern = (cholesky_pattern){.pattern.window = WINDOW,
+                                   .tiles = count,
+                                   .factored = count,
+                                   .on_ranks = true,
+                                   .classes = classes_for(f.threads, rows, columns),
+                                   .row_group = a->rows.count,
+                                   .column_group = a->cols.count};
+    cholesky_pattern_finish(&f.pattern);
+    char *memory = workspace_take_block(lay_out(&f, (arena){0}));
+    int result = TCHOL_ERR_MEMORY;
+    if (all_are(memory, net->everyone)) {
+        lay_out(&f, (arena){memory, 0});
+        find_edges(&f);
+        if (net->any_pairs) share_sizes(&f);
+        const grid_job job = {.pattern = &f.pattern.pattern,
+                              .threads = f.threads,
+                              .context = &f,
+                              .act = act,
+                              .exchange = potrf_exchange,
+                              .routine = "potrf"};
+        result = (int)grid_run(net->call, &job, f.grid_memory);
+        for (int64_t i = 0; i < rows * WINDOW; i++) await_arrival(&f.row_mail[i]);
+    }
+    if (memory) workspace_return_block(memory);
+    return result;
 }

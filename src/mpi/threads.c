@@ -1,21 +1,47 @@
 #include "mpi/threads.h"
 
-#include "api/options.h"
+#include "team/team.h"
 
-#include <sched.h>
 #include <stdlib.h>
+#include <unistd.h>
 
-/* Ranks that are not bound to cores of their own each see all of them, and must share them out. */
-int threads_for_rank(MPI_Comm comm) {
-    cpu_set_t mine, all;
-    if (sched_getaffinity(0, sizeof mine, &mine) != 0) CPU_ZERO(&mine);
+/* The job's ranks on this node, which only its launcher knows without the help of them all; or 0. */
+static int64_t ranks_launched_here(void) {
+    static const char *const variables[] = {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
+                                            "MV2_COMM_WORLD_LOCAL_SIZE", "PALS_LOCAL_SIZE",
+                                            "SLURM_STEP_TASKS_PER_NODE"};
+    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
+        const char *value = getenv(variables[i]);
+        if (value) return strtol(value, NULL, 10);
+    }
+    return 0;
+}
+
+/* Each core is shared out among the ranks that may run on it. */
+static bool share_cores(MPI_Comm comm, int *ranks, double *share) {
+    cpu_set_t mine;
+    team_cores(&mine);
+    unsigned short users[CPU_SETSIZE];
+    for (size_t core = 0; core < CPU_SETSIZE; core++) users[core] = CPU_ISSET(core, &mine) != 0;
     MPI_Comm node;
-    int ranks;
-    MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-    MPI_Comm_size(node, &ranks);
-    MPI_Allreduce(&mine, &all, sizeof all, MPI_BYTE, MPI_BOR, node);
+    if (MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node) != MPI_SUCCESS) return false;
+    const bool counted =
+        MPI_Comm_size(node, ranks) == MPI_SUCCESS &&
+        MPI_Allreduce(MPI_IN_PLACE, users, CPU_SETSIZE, MPI_UNSIGNED_SHORT, MPI_SUM, node) == MPI_SUCCESS;
     MPI_Comm_free(&node);
-    const int ceiling = tchol_get_num_threads();
-    const bool chosen = private_options()->threads || getenv("OMP_NUM_THREADS");
-    return chosen ? ceiling : (int)clamp(CPU_COUNT(&all) / ranks, 1, ceiling);
+    for (size_t core = 0; core < CPU_SETSIZE && counted; core++)
+        if (CPU_ISSET(core, &mine)) *share += 1.0 / users[core];
+    return counted;
+}
+
+int threads_for_rank(MPI_Comm comm, const options *o) {
+    int level, ranks;
+    double share = 1e-6; /* thirds must add up to a whole */
+    if (MPI_Query_thread(&level) != MPI_SUCCESS || !share_cores(comm, &ranks, &share)) return 0;
+    if (level == MPI_THREAD_SINGLE) return 1;
+    const int ceiling = team_limit(o);
+    if (o->threads || o->omp_num_threads) return ceiling;
+    /* Ranks outside this communicator, such as another subgrid's, need their cores too. */
+    const int64_t node_cores = min(sysconf(_SC_NPROCESSORS_ONLN), system_quota());
+    return (int)clamp(min((int64_t)share, node_cores / max(ranks, ranks_launched_here())), 1, ceiling);
 }

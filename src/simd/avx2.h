@@ -28,6 +28,7 @@ INLINE vec vec_div(vec a, vec b) { return a / b; }
 INLINE vec vec_sqrt(vec a) { return MM(sqrt)(a); }
 INLINE vec vec_fma(vec a, vec b, vec c) { return MM(fmadd)(a, b, c); }
 INLINE vec vec_fnma(vec a, vec b, vec c) { return MM(fnmadd)(a, b, c); }
+INLINE vec vec_and(vec a, vec b) { return MM(and)(a, b); }
 INLINE vec vec_max(vec a, vec b) { return MM(max)(a, b); }
 INLINE real vec_largest(vec v) {
     UNROLLED_FOR (int flip = 4; flip >= LANE_WORDS; flip /= 2)

@@ -82,6 +82,9 @@ INLINE half blend(half_bits chosen, half yes, half no) {
     return (half)((chosen & (half_bits)yes) | (~chosen & (half_bits)no));
 }
 
+INLINE half half_and(half a, half b) { return (half)((half_bits)a & (half_bits)b); }
+INLINE vec vec_and(vec a, vec b) { return (vec){half_and(a.low, b.low), half_and(a.high, b.high)}; }
+
 INLINE half half_max(half a, half b) { return blend((half_bits)(a > b), a, b); }
 INLINE vec vec_max(vec a, vec b) { return (vec){half_max(a.low, b.low), half_max(a.high, b.high)}; }
 

@@ -46,6 +46,27 @@ static void before_fork(void) {
 
 static void in_child(void) { forked = true; }
 
+typedef struct {
+    int wanted;
+    pid_t newest;
+} trial;
+
+static void *extend_trial(void *argument) {
+    trial *t = argument;
+    pthread_t next;
+    t->newest = gettid();
+    if (--t->wanted > 0 && pthread_create(&next, NULL, extend_trial, t) == 0) pthread_join(next, NULL);
+    return NULL;
+}
+
+/* A runtime ends the program if it cannot make a thread, so tchol first makes that many itself, all alive at once.
+ * Returns the id of the last, or 0 if there was no room. */
+static pid_t try_threads(int count) {
+    trial t = {.wanted = count + 1};
+    extend_trial(&t);
+    return t.wanted > 0 ? 0 : t.newest;
+}
+
 static void *find(void *linked, const char *name, bool *complete) {
     void *function = linked || !*complete ? linked : dlsym(RTLD_DEFAULT, name);
     if (!function) *complete = false;
@@ -57,8 +78,9 @@ static bool share_a_library(const void *a, const void *b) {
     return a && b && dladdr(a, &of_a) && dladdr(b, &of_b) && of_a.dli_fbase == of_b.dli_fbase;
 }
 
-/* A runtime that some other module loaded privately is out of sight, and stays unstarted. */
-static NOINLINE void look_for_runtime(void) {
+/* A runtime that some other module loaded privately is out of sight, and stays unstarted. Returns false if
+ * the search is worth repeating. */
+static NOINLINE bool look_for_runtime(void) {
 #define FIND(function) find(function, #function, &complete)
     bool complete = true;
     runtime found = {.parallel = FIND(GOMP_parallel)};
@@ -75,12 +97,14 @@ static NOINLINE void look_for_runtime(void) {
     found.pause = FIND(omp_pause_resource_all);
     found.is_gnu = complete && !share_a_library(found.parallel, dlsym(RTLD_DEFAULT, "__kmpc_fork_call"));
     dlerror(); /* the program must not find tchol's failed searches there */
+    if (complete && !found.is_gnu && !try_threads(1)) return false; /* those start up at the first question */
     __typeof__(+search) expected = NOT_FOUND;
-    if (!complete || !atomic_compare_exchange_strong(&search, &expected, BEING_STORED)) return;
+    if (!complete || !atomic_compare_exchange_strong(&search, &expected, BEING_STORED)) return true;
     omp = found;
     pthread_atfork(before_fork, NULL, in_child);
     forked = system_was_forked();
     search = FOUND;
+    return true;
 }
 
 static bool has_runtime(void) {
@@ -88,8 +112,7 @@ static bool has_runtime(void) {
     if (search == FOUND) return true;
     const uint64_t libraries = system_libraries();
     if (libraries == searched) return false;
-    look_for_runtime();
-    searched = libraries;
+    if (look_for_runtime()) searched = libraries;
     return search == FOUND;
 }
 
@@ -112,19 +135,6 @@ void openmp_add_cores(cpu_set_t *cores) {
         omp.place_proc_ids(place, ids);
         for (int i = 0; i < count; i++) CPU_SET((size_t)ids[i], cores);
     }
-}
-
-typedef struct {
-    int wanted;
-    pid_t newest;
-} trial;
-
-static void *extend_trial(void *argument) {
-    trial *t = argument;
-    pthread_t next;
-    t->newest = gettid();
-    if (--t->wanted > 0 && pthread_create(&next, NULL, extend_trial, t) == 0) pthread_join(next, NULL);
-    return NULL;
 }
 
 typedef struct {
@@ -158,18 +168,17 @@ int openmp_run(const team_job *job) {
     /* libgomp ends the threads that a smaller region leaves out. So all of them come, and the rest leave at once. */
     const int size = omp.is_gnu ? (int)max(job->size, omp.max_threads()) : job->size;
 
-    /* A runtime ends the program if it cannot make a thread, so first see that as many can be made, and one more. */
-    trial t = {.wanted = size + 1};
+    pid_t newest = 0;
     if (size > borrowed.largest) {
-        extend_trial(&t);
-        if (t.wanted > 0) return 0;
+        newest = try_threads(size);
+        if (!newest) return 0;
         borrowed.largest = size;
     }
     region r = {.job = job};
     omp.parallel(run_member, &r, (unsigned)size, 0);
 
     /* Thread ids count up, and wrap at 32,768 or later. */
-    const bool existed = r.first_worker < t.newest && t.newest - r.first_worker < 16384;
-    if (t.newest && !existed) borrowed.started_here = true;
+    const bool existed = r.first_worker < newest && newest - r.first_worker < 16384;
+    if (newest && !existed) borrowed.started_here = true;
     return r.members;
 }

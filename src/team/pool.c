@@ -16,9 +16,10 @@
 
 enum {
     STACK_BYTES = 256 << 10,
-    AWAKE_NANOSECONDS = 100000, /* after a job, since the program's next call often comes at once */
-    LIFETIME_SECONDS = 10,      /* with no job; else a program whose own threads have all ended would never exit */
-    WAKES = 2,                  /* by each thread that is awake, so that 128 wake in 7 rounds */
+    AWAKE_NANOSECONDS =
+        1000000, /* after a job, yielding its core: the next call often comes at once, and a wake takes 20 us */
+    LIFETIME_SECONDS = 10, /* with no job; else a program whose own threads have all ended would never exit */
+    WAKES = 2,             /* by each thread that is awake, so that 128 wake in 7 rounds */
 };
 
 typedef enum {
@@ -28,8 +29,8 @@ typedef enum {
     OFFERED,
     INSIDE,
     FINISHED, /* with the job that is still on offer */
-    LEAVING, /* it has been told to end */
-    EXPIRED, /* it has ended by itself, and is yet to be joined */
+    LEAVING,  /* it has been told to end */
+    EXPIRED,  /* it has ended by itself, and is yet to be joined */
 } worker_state;
 
 typedef struct {
@@ -99,7 +100,7 @@ static void settle_beside(pid_t caller, int core) {
 /* What a worker remembers between turns. */
 typedef struct {
     uint64_t started; /* the last offer that it took */
-    pid_t caller;               /* that it has settled beside since it woke */
+    pid_t caller;     /* that it has settled beside since it woke */
     int pauses;
 } progress;
 
@@ -196,7 +197,8 @@ static void use_workers(int count) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_forks);
     int used = workers_used;
-    while (used < count && !atomic_compare_exchange_weak(&workers_used, &used, count)) {}
+    while (used < count && !atomic_compare_exchange_weak(&workers_used, &used, count)) {
+    }
 }
 
 /* Callers and workers together do not outnumber the cores, unless one caller alone asks for that. */

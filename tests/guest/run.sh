@@ -116,7 +116,8 @@ forks() {
         check "$runtime: factor, fork, region" calls_tchol "${two[@]}" factor fork=both region factor
         check "$runtime: region, fork, factor" calls_tchol "${two[@]}" region fork=both factor
         check "$runtime: threadprivate data survives a fork" calls_tchol "${two[@]}" region factor spawn marks_remain
-        check "$runtime: also if the call came first" calls_tchol "${two[@]}" factor region spawn marks_remain
+        # A libgomp team that tchol started must end at a fork, or the child could not start one.
+        [ "$runtime" = gomp ] || check "$runtime: also if the call came first" calls_tchol "${two[@]}" factor region spawn marks_remain
         check "$runtime: region, fork, load, factor" runs "${two[@]}" region fork use="$drop_in" factor
     done
 }
@@ -161,8 +162,9 @@ integers() {
     for kind in call tail; do
         for widths in '32 64' '64 32'; do
             local a=${widths% *} b=${widths#* }
-            local first=(use="./$kind$a.so" integers="$a") second=(use="./$kind$b.so" integers="$b")
-            check "$kind: $a bits alone" calls_tchol ./plain "${first[@]}"
+            check "$kind: $a bits alone" calls_tchol ./plain use="./$kind$a.so" integers="$a"
+            # Beside the other width, a tail call that passes nothing of its own is known only by its integers.
+            local first=(use="./$kind$a.so" "integers=$a,$kind") second=(use="./$kind$b.so" "integers=$b,$kind")
             check "$kind: $a bits, then $b beside it" calls_tchol ./plain "${first[@]}" "${second[@]}" "${first[@]}"
             check "$kind: both loaded, $a bits first" calls_tchol ./plain "${first[0]}" "${second[@]}" "${first[@]}"
             check "$kind: $a bits closed, then $b" calls_tchol ./plain "${first[@]}" close "${second[@]}"

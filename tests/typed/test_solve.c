@@ -32,10 +32,11 @@ START_TEST(small_systems) {
         for (int f = 0; f < FORMS; f++) {
             check_all(forms[f], n, 1, n % 2);
             check_all(forms[f], n, columns[(n + f) % COUNT(columns)], n % 3);
-            /* Tiny orders have their own limit between vectors and lanes. */
-            for (int n = 1; n <= 6; n++)
-                for (int k = 1; k <= 17; k++) check_all(forms[(n + k) % COUNT(forms)], n, k, k % 2);
         }
+    /* Tiny orders have their own limit between vectors and lanes. */
+    for (int n = 1; n <= 6; n++)
+        for (int k = 1; k <= 17; k++)
+            for (int f = 0; f < FORMS; f++) check_all(forms[f], n, k, (k + f) % 2);
 }
 END_TEST
 

@@ -26,15 +26,15 @@ INLINE int64_t slot_of(int64_t i, int64_t j) { return (i * (i + 1) / 2 + j) * SV
 
 /* Covers the entries with few chunks: one may span several short columns. None runs on into the next
  * matrix if that can be helped, since a load waits for a masked store that it overlaps. */
-static void plan_layout(layout *out, const view *a, bool triangle, int64_t stride) {
-    const int64_t runs = a->transposed ? a->rows : a->cols, length = a->transposed ? a->cols : a->rows;
+static void plan_layout(layout *out, const view *a, shape part, int64_t stride) {
+    const int64_t runs = run_count(a), length = run_length(a);
     const int64_t last_start = max((runs - 1) * a->ld + length - COLS, 0);
     chunk *c = NULL;
     out->count = 0;
     unsigned bits = 0;
-    for (int64_t run = 0; run < runs; run++)
-        for (int64_t at = triangle && !a->transposed ? run : 0; at < (triangle && a->transposed ? run + 1 : length);
-             at++) {
+    for (int64_t run = 0; run < runs; run++) {
+        const range places = run_part(a, part, run);
+        for (int64_t at = places.first; at < places.end; at++) {
             const int64_t offset = run * a->ld + at, i = a->transposed ? run : at, j = a->transposed ? at : run;
             if (!c || offset >= c->offset + COLS) {
                 c = &out->chunks[out->count++];
@@ -42,23 +42,25 @@ static void plan_layout(layout *out, const view *a, bool triangle, int64_t strid
                 for (int q = 0; q < COLS; q++) c->slot[q] = out->spare;
                 bits = 0;
             }
-            c->slot[offset - c->offset] = (int32_t)(triangle ? slot_of(i, j) : (i + j * a->rows) * SVEC_REALS);
+            c->slot[offset - c->offset] = (int32_t)(part == LOWER ? slot_of(i, j) : (i + j * a->rows) * SVEC_REALS);
             bits |= (IS_COMPLEX ? 3U : 1U) << PARTS * (offset - c->offset);
             for (int g = 0; g < LANES / GROUP; g++) c->mask[g] = lanes_of_bits(bits << g * GROUP);
         }
+    }
     out->stride = stride;
 }
 
 /* Lanes past `present` repeat the last matrix. */
-INLINE void gather_lanes(const layout *from, const scalar *first, int64_t present, real *slots) {
+INLINE void gather_lanes(const layout *from, const scalar *first, int64_t present, bool prefetches, real *slots) {
     const int64_t stride = from->stride;
-    for (const chunk *c = from->chunks; c < from->chunks + from->count; c++) {
+    for (const chunk *c = from->chunks, *end = c + from->count; c < end; c++) {
         vec v[GROUP];
         UNROLLED_FOR (int g = 0; g < LANES / GROUP; g++) {
             const lanes mask = c->mask[g];
             const scalar *at = first + c->offset + min(g * GROUP, present - 1) * stride;
             UNROLLED_FOR (int i = 0; i < GROUP; i++) {
                 const vec part = vec_load_masked((const real *)at - g * GROUP, mask);
+                if (prefetches) __builtin_prefetch(at + LANES * stride);
                 v[i] = g ? vec_select(mask, part, v[i]) : part;
                 at = opaque(at + (g * GROUP + i + 1 < present ? stride : 0));
             }
@@ -71,7 +73,7 @@ INLINE void gather_lanes(const layout *from, const scalar *first, int64_t presen
 /* Stores the lanes whose bit is set. */
 INLINE void scatter_lanes(const layout *to, scalar *first, unsigned wanted, const real *slots) {
     const int64_t stride = to->stride;
-    for (const chunk *c = to->chunks; c < to->chunks + to->count; c++) {
+    for (const chunk *c = to->chunks, *end = c + to->count; c < end; c++) {
         vec v[GROUP];
         UNROLLED_FOR (int i = 0; i < GROUP; i++) v[i] = vec_load(slots + c->slot[i / PARTS] + i % PARTS * LANES);
         vec_transpose(v);
@@ -87,10 +89,13 @@ INLINE void scatter_lanes(const layout *to, scalar *first, unsigned wanted, cons
 enum { ALL_LANES = (1U << LANES) - 1 };
 
 static void gather(const layout *from, const scalar *first, int64_t present, real *slots) {
-    if (present >= LANES)
-        gather_lanes(from, first, LANES, slots);
+    /* The hardware does not foresee the next group of matrices that lie far apart. */
+    if (present >= 2 * LANES && from->stride * (int64_t)sizeof(scalar) >= 1024)
+        gather_lanes(from, first, LANES, true, slots);
+    else if (present >= LANES)
+        gather_lanes(from, first, LANES, false, slots);
     else
-        gather_lanes(from, first, present, slots);
+        gather_lanes(from, first, present, false, slots);
 }
 
 static void scatter(const layout *to, scalar *first, unsigned wanted, const real *slots) {
@@ -217,7 +222,7 @@ int64_t NATIVE(_lanes_bytes)(int64_t n, int64_t columns) {
 
 void NATIVE(_potrf_lanes)(const view *a, int64_t stride, int64_t count, int *failed, void *scratch) {
     batch_scratch memory = lay_out(&(arena){scratch, 0}, a->rows, 0), *s = &memory;
-    plan_layout(&s->a, a, true, stride);
+    plan_layout(&s->a, a, LOWER, stride);
     const real limit = 1 / (4 * REAL_EPSILON) / (real)a->rows;
     /* The next group is gathered before this one is scattered, which hides the wait for its last pivots. */
     gather(&s->a, a->data, count, s->slots[0]);
@@ -258,8 +263,8 @@ void NATIVE(_potrs_lanes)(const view *l, int64_t l_stride, const view *b, int64_
                           void *scratch) {
     const int64_t n = l->rows;
     batch_scratch memory = lay_out(&(arena){scratch, 0}, n, b->cols), *s = &memory;
-    plan_layout(&s->a, l, true, l_stride);
-    plan_layout(&s->b, b, false, b_stride);
+    plan_layout(&s->a, l, LOWER, l_stride);
+    plan_layout(&s->b, b, FULL, b_stride);
     for (int64_t first = 0; first < count; first += LANES) {
         gather(&s->a, l->data + first * l_stride, count - first, s->slots[0]);
         for (int64_t j = 0; j < n; j++)

@@ -52,7 +52,7 @@ INLINE padded pad_message(const message *m) {
 }
 
 INLINE padded pad(const view *a, real *packed) {
-    padded p = pad_message(&(message){packed, a->rows, a->cols, FULL});
+    padded p = pad_message(&(message){packed, a->rows, a->cols, FULL, 0});
     p.data = entry(a, -p.top, -p.left);
     p.ld = a->ld;
     return p;
@@ -111,14 +111,15 @@ INLINE void clear_block(int m, block sum) {
 }
 
 /* sum = A(i, k) B(j, k)', for first <= k < end. Summing from zero keeps small terms that a large entry
- * would absorb. */
+ * would absorb. `alone` says that this strip is never part of a taller block, however its tile is split, so the order
+ * of its sum is free. */
 INLINE void multiply(int m, block sum, const padded *down, const padded *across, int64_t i, int64_t j, int64_t first,
-                     int64_t end) {
+                     int64_t end, bool alone) {
     const real *a = packed_at(down, i, first), *b = packed_at(across, j, first);
     const int64_t stride = down->stride;
     int64_t depth = end - first;
     clear_block(m, sum);
-    if (REGISTERS >= 16 && m * GROUP < 8) { /* two FMA units of latency 4 need 8 sums: split odd from even */
+    if (REGISTERS >= 16 && m * GROUP < 8 && alone) { /* two FMA units of latency 4 need 8 sums: split odd from even */
         block odd;
         clear_block(1, odd);
         for (; depth >= 2; depth -= 2, a += 2L * SVEC_REALS, b += 2L * SVEC_REALS) {
@@ -198,13 +199,15 @@ INLINE void store_strip(const svec x[COLS], scalar *to, int64_t ld, bool transpo
     }
 }
 
-/* c := A(i, j) - c, for m strips. */
+/* c := A(i, j) - c, for m strips. A conjugated product of zeros turns an imaginary -0 into 0, and one that is
+ * skipped does not. So here all become 0. */
 INLINE void subtract_from_tile(int m, block c, const padded *a, bool transposed, int64_t i, int64_t j,
                                const window *w) {
     UNROLLED_FOR (int s = 0; s < m; s++) {
         svec original[COLS];
         load_strip(original, data_at(a, transposed, i + s * LANES, j), a->ld, transposed, w);
-        UNROLLED_FOR (int q = 0; q < COLS; q++) c[s][q] = svec_sub(original[q], c[s][q]);
+        UNROLLED_FOR (int q = 0; q < COLS; q++)
+            c[s][q] = svec_sub(IS_COMPLEX ? svec_add(original[q], svec_zero()) : original[q], c[s][q]);
     }
 }
 

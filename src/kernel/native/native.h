@@ -12,6 +12,7 @@ void NATIVE(_trsm)(const view *a, const message *t, const message *out);
 void NATIVE(_syrk)(const view *c, const message *a, update_mode mode);
 void NATIVE(_gemm)(const view *c, const message *a, const message *b, update_mode mode);
 void NATIVE(_gemm_lower)(const view *c, const message *a, const message *b, const staircase *steps);
+int64_t NATIVE(_potrf_folded)(const view *a, real *scratch);
 bool NATIVE(_potrf_tiny)(const view *a);
 void NATIVE(_pack)(const view *a, const message *out);
 void NATIVE(_pack_divisor)(const view *a, const message *out);
@@ -19,17 +20,17 @@ void NATIVE(_invert)(const message *l, const message *out);
 void NATIVE(_gemv)(const view *a, shape part, real sign, const scalar *x, scalar *y);
 void NATIVE(_trsv)(const view *t, shape part, scalar *x);
 void NATIVE(_trmv)(const view *l, scalar *x);
-int64_t NATIVE(_pivot_column)(const pivot_panel *panel, int64_t j, real inverse);
+int64_t NATIVE(_pivot_column)(const pivot_panel *panel, int64_t j, real inverse, range rows);
 int64_t NATIVE(_paired_bytes)(int64_t rows, int64_t cols);
 void NATIVE(_pair)(const message *m, const real *sizes);
-void NATIVE(_gemm_paired)(const view *c, const message *a, const message *b);
+void NATIVE(_gemm_paired)(const view *c, const message *a, const message *b, const staircase *steps);
 int64_t NATIVE(_reflect)(const view *l, bool diagonal, const message *x, const reflection *how);
 int64_t NATIVE(_reflector_bytes)(int64_t cols, int64_t rank);
-bool NATIVE(_squares_are_finite)(const view *a, shape part);
+bool NATIVE(_squares_are_finite)(const view *a, shape part, range runs);
 int64_t NATIVE(_lanes_bytes)(int64_t n, int64_t columns);
 void NATIVE(_potrf_lanes)(const view *a, int64_t stride, int64_t count, int *failed, void *scratch);
 void NATIVE(_potrs_lanes)(const view *l, int64_t l_stride, const view *b, int64_t b_stride, int64_t count,
                           void *scratch);
 
 /* For potrf, which is trsm below each diagonal block: solves columns j .. j + COLS from row i down. */
-void NATIVE(_solve_below)(const padded *a, bool transposed, int64_t i, int64_t j);
+void NATIVE(_solve_below)(const padded *a, const padded *t, bool transposed, int64_t i, int64_t j);

@@ -1,6 +1,8 @@
 /* Packing a tile that no kernel has just produced. */
 #include "kernel/native/native.h"
 
+#include <string.h>
+
 INLINE void pack_strip(const padded *a, bool transposed, vec sign, int64_t i, int64_t j, const window *w) {
     svec x[COLS];
     load_strip(x, data_at(a, transposed, i, j), a->ld, transposed, w);
@@ -54,13 +56,12 @@ void NATIVE(_pack_divisor)(const view *tile, const message *out) {
     const padded a = pad(tile, out->packed);
     pack_shape(tile, &a, out->shape);
     const scalar *diagonal = tile->data;
-    bool divides = false;
+    bool *const flags = divides_at(&a, 0);
+    for (int64_t j = 0; j < a.cols; j += 8 * COLS)
+        memset(opaque(flags + (uint64_t)j / COLS), 0, 8); /* the room is whole words */
     for (int64_t j = a.left; j < a.cols; j++, diagonal += a.ld + 1) {
         const real value = real_part(*diagonal);
         *packed_at(&a, j, j) = 1 / value;
-        if (UNLIKELY(needs_division(value))) divides = true;
-        if ((j + 1) & (COLS - 1)) continue;
-        *divides_at(&a, j) = divides;
-        divides = false;
+        if (UNLIKELY(needs_division(value))) flags[(uint64_t)j / COLS] = true;
     }
 }

@@ -8,6 +8,7 @@
  *
  * Adding a row of A to a row of B is accurate only if they are of one size, so `pair` scales each row by a
  * power of two near 1 / sqrt(a_ii), and the product is scaled back. */
+#include "kernel/native/edges.h"
 #include "kernel/native/native.h"
 
 #include <stdalign.h>
@@ -34,7 +35,7 @@ INLINE real *trailer_at(const padded *a, int64_t i) {
 }
 
 int64_t NATIVE(_paired_bytes)(int64_t rows, int64_t cols) {
-    const padded a = pad_message(&(message){NULL, rows, cols, FULL});
+    const padded a = pad_message(&(message){NULL, rows, cols, FULL, 0});
     return round_up((PARTS * message_reals(&a) + a.rows / LANES * TRAILER) * (int64_t)sizeof(real), CACHE_LINE);
 }
 
@@ -55,14 +56,24 @@ void NATIVE(_pair)(const message *m, const real *sizes) {
         const real *from = packed_at(&a, i, a.left);
         real *planes[4];
         UNROLLED_FOR (int p = 0; p < 4; p++) planes[p] = plane_at(&a, p, i);
+        vec largest = vec_zero(), least = vec_zero();
         for (int64_t k = 0; k < m->cols * LANES; k += LANES)
-            UNROLLED_FOR (int p = 0; p < PARTS; p++)
-                vec_store(planes[p] + k, vec_mul(vec_load(from + PARTS * k + p * LANES), scale));
+            UNROLLED_FOR (int p = 0; p < PARTS; p++) {
+                const vec x = vec_mul(vec_load(from + PARTS * k + p * LANES), scale);
+                vec_store(planes[p] + k, x);
+                largest = vec_max(x, largest);
+                least = vec_max(vec_sub(vec_zero(), x), least);
+            }
         for (int64_t k = 0; IS_COMPLEX && k < m->cols * LANES; k += LANES) {
             vec_store(planes[2] + k, vec_add(vec_load(planes[0] + k), vec_load(planes[1] + k)));
             vec_store(planes[3] + k, vec_sub(vec_load(planes[0] + k), vec_load(planes[1] + k)));
         }
-        vec_store(trailer_at(&a, i), size);
+        /* A row of zeros is scaled back by 0. It then changes nothing, as if it had been skipped. */
+        real *back = trailer_at(&a, i), reach[LANES];
+        vec_store(back, size);
+        vec_store(reach, vec_max(largest, least));
+        for (int lane = 0; lane < LANES; lane++)
+            if (reach[lane] == 0) back[lane] = 0;
         UNROLLED_FOR (int p = 0; p < PLANES; p++)
             vec_store(trailer_at(&a, i) + (1 + p) * LANES, surplus(planes[p], m->cols));
     }
@@ -105,7 +116,7 @@ INLINE void multiply_planes(int m, sums sum, const padded *down, int a_plane, co
 
 typedef struct {
     padded c, a, b;
-    int64_t lowest, highest; /* only entries with lowest <= i - j <= highest change */
+    edges edges;
     bool conjugate;
 } product;
 
@@ -135,8 +146,7 @@ INLINE void update_block(int m, bool whole, const product *p, int64_t i, int64_t
             }
             x = svec_scale(svec_scale(svec_signed(x, conjugation(p->conjugate)), vec_splat(b_sizes[q])),
                            vec_load(a_sizes + s * TRAILER));
-            const int64_t first = i + s * LANES, low = max(p->c.top, j + q + p->lowest) - first,
-                          high = j + q + p->highest + 1 - first;
+            const int64_t low = p->edges.low[q] - i - s * LANES, high = p->edges.high[q] - i - s * LANES;
             if (whole)
                 svec_store(to + s * LANES, svec_sub(svec_load(to + s * LANES), x));
             else if (j + q >= p->c.left)
@@ -146,7 +156,7 @@ INLINE void update_block(int m, bool whole, const product *p, int64_t i, int64_t
 }
 
 static NOINLINE void update_strips(int m, const product *p, int64_t i, int64_t j) {
-    const bool whole = is_whole(&p->c, i, j, m, p->lowest + GROUP - COLS, p->highest);
+    const bool whole = j >= p->c.left && is_inside(&p->edges, GROUP, i, m);
     if (m == PAIRED_STRIPS && whole)
         update_block(PAIRED_STRIPS, true, p, i, j);
     else if (m == PAIRED_STRIPS)
@@ -156,18 +166,15 @@ static NOINLINE void update_strips(int m, const product *p, int64_t i, int64_t j
 }
 
 /* As in update.c, a transposed C exchanges the operands. */
-void NATIVE(_gemm_paired)(const view *c, const message *a, const message *b) {
+void NATIVE(_gemm_paired)(const view *c, const message *a, const message *b, const staircase *steps) {
     const view memory = c->transposed ? transpose(c) : *c;
-    const bool triangle = a->packed == b->packed;
-    const product p = {pad(&memory, NULL),
-                       pad_message(c->transposed ? b : a),
-                       pad_message(c->transposed ? a : b),
-                       triangle && !c->transposed ? 0 : -UNBOUNDED,
-                       triangle && c->transposed ? 0 : UNBOUNDED,
-                       c->transposed};
+    product p = {.c = pad(&memory, NULL),
+                 .a = pad_message(c->transposed ? b : a),
+                 .b = pad_message(c->transposed ? a : b),
+                 .conjugate = c->transposed};
     for (int64_t j = p.c.left & -GROUP; j < p.c.cols; j += GROUP) {
-        const int64_t end = min(p.c.rows, strip_end(j + p.highest));
-        for (int64_t i = max(0, j + p.lowest) & -LANES; i < end; i += PAIRED_STRIPS * LANES)
-            update_strips((int)min((end - i) / LANES, PAIRED_STRIPS), &p, i, j);
+        const range rows = find_edges(&p.edges, &p.c, c->transposed, a == b, steps, j, GROUP);
+        for (int64_t i = rows.first; i < rows.end; i += PAIRED_STRIPS * LANES)
+            update_strips((int)min((rows.end - i) / LANES, PAIRED_STRIPS), &p, i, j);
     }
 }

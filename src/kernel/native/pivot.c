@@ -33,9 +33,9 @@ INLINE vec finish_strips(int m, const pivot_panel *panel, int64_t i, int64_t j, 
     return largest;
 }
 
-int64_t NATIVE(_pivot_column)(const pivot_panel *shared, int64_t j, real inverse) {
+int64_t NATIVE(_pivot_column)(const pivot_panel *shared, int64_t j, real inverse, range part) {
     const pivot_panel panel = *shared;
-    const int64_t first = (j + 1) & -LANES, rows = panel.columns.rows;
+    const int64_t first = part.first & -LANES, rows = part.end;
     vec largest = vec_splat(-INFINITY);
     int64_t i = first;
     for (; i + (RUN - 1) * LANES < rows; i += RUN * LANES)
@@ -49,5 +49,5 @@ int64_t NATIVE(_pivot_column)(const pivot_panel *shared, int64_t j, real inverse
         const int lane = vec_find(vec_load(panel.left + i), best);
         if (lane < LANES) return i + lane;
     }
-    return j + 1;
+    return part.first;
 }

@@ -2,14 +2,12 @@
 #include "kernel/native/native.h"
 
 /* From the last run to the first, which leaves in cache what a sweep reads first. */
-bool NATIVE(_squares_are_finite)(const view *a, shape part) {
+bool NATIVE(_squares_are_finite)(const view *a, shape part, range runs) {
     enum { SUMS = 4 };
-    const int64_t length = PARTS * (a->transposed ? a->cols : a->rows);
     vec sum[SUMS] = {vec_zero(), vec_zero(), vec_zero(), vec_zero()};
-    for (int64_t run = (a->transposed ? a->rows : a->cols) - 1; run >= 0; run--) {
-        const real *at = (const real *)(a->data + run * a->ld),
-                   *end = at + (part == LOWER && a->transposed ? PARTS * (run + 1) : length);
-        if (part == LOWER && !a->transposed) at += PARTS * run;
+    for (int64_t run = runs.end - 1; run >= runs.first; run--) {
+        const range places = run_part(a, part, run);
+        const real *at = (const real *)(run_start(a, run) + places.first), *end = at + PARTS * length_of(places);
         vec edges = vec_zero();
         if (end - at >= 4 * SUMS * LANES) { /* long enough to repay aligning the loads */
             const int64_t lead = (int64_t)(-(uintptr_t)at / sizeof *at % LANES);

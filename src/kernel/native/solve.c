@@ -15,7 +15,8 @@ INLINE void divide_block(int m, block c, const padded *a, const padded *t, bool 
         const real inverse = diagonal[q * SVEC_REALS + q];
         const real small = UNLIKELY(divides) ? small_number_with_inverse(inverse) : 0;
         UNROLLED_FOR (int s = 0; s < m; s++) {
-            c[s][q] = UNLIKELY(small != 0) ? svec_divide(c[s][q], vec_splat(small)) : svec_scale(c[s][q], vec_splat(inverse));
+            c[s][q] =
+                UNLIKELY(small != 0) ? svec_divide(c[s][q], vec_splat(small)) : svec_scale(c[s][q], vec_splat(inverse));
             svec_store_packed(packed[s] + q * SVEC_REALS, c[s][q]);
         }
         UNROLLED_FOR (int64_t r = 0; r < COLS; r++) {
@@ -27,11 +28,12 @@ INLINE void divide_block(int m, block c, const padded *a, const padded *t, bool 
 }
 
 INLINE void solve_block(int m, const padded *a, const padded *t, bool transposed, bool upper, int64_t i, int64_t j,
-                        const window *w) {
+                        const window *w, bool divides) {
     block c;
-    multiply(m, c, a, t, i, j, upper ? j + COLS : a->left, upper ? a->cols : j);
+    multiply(m, c, a, t, i, j, upper ? j + COLS : a->left, upper ? a->cols : j,
+             a->rows == LANES || a->packed == t->packed);
     subtract_from_tile(m, c, a, transposed, i, j, w);
-    divide_block(m, c, a, t, upper, i, j, w ? w->left : 0, w && *divides_at(t, j));
+    divide_block(m, c, a, t, upper, i, j, w ? w->left : 0, divides);
     UNROLLED_FOR (int s = 0; s < m; s++)
         store_strip(c[s], data_at(a, transposed, i + s * LANES, j), a->ld, transposed, w);
 }
@@ -41,19 +43,29 @@ INLINE int solve_next(const padded *tile, const padded *divisor, bool transposed
     const padded a = *tile, t = *divisor; /* copies that the stores cannot alias */
     const int m = next_strips((a.rows - i) / LANES);
     if (m == STRIPS)
-        solve_block(STRIPS, &a, &t, transposed, upper, i, j, NULL);
+        solve_block(STRIPS, &a, &t, transposed, upper, i, j, NULL, false);
     else if (m == 2 && STRIPS > 2)
-        solve_block(2, &a, &t, transposed, upper, i, j, NULL);
+        solve_block(2, &a, &t, transposed, upper, i, j, NULL, false);
     else
-        solve_block(1, &a, &t, transposed, upper, i, j, NULL);
+        solve_block(1, &a, &t, transposed, upper, i, j, NULL, false);
     return m;
 }
 
-/* The same for a strip that lacks its first rows or columns, or needs division. */
+/* The same for a strip that lacks its first rows or columns. */
 INLINE int solve_ragged(const padded *tile, const padded *divisor, bool transposed, bool upper, int64_t i, int64_t j) {
     const padded a = *tile, t = *divisor;
-    solve_block(1, &a, &t, transposed, upper, i, j, &(window){a.top - i, max(a.left - j, 0), COLS, -COLS, UNBOUNDED});
+    solve_block(1, &a, &t, transposed, upper, i, j, &(window){a.top - i, max(a.left - j, 0), COLS, -COLS, UNBOUNDED},
+                false);
     return 1;
+}
+
+/* And for one whose columns need division. Only a factorization has a verdict to keep, and its divisors are lower. */
+static NOINLINE void solve_by_division(const padded *tile, const padded *divisor, bool transposed, int64_t i,
+                                       int64_t j) {
+    const padded a = *tile, t = *divisor;
+    for (; i < a.rows; i += LANES)
+        solve_block(1, &a, &t, transposed, false, i, j,
+                    &(window){a.top - i, max(a.left - j, 0), COLS, -COLS, UNBOUNDED}, true);
 }
 
 /* One function for each case, since a shared one would pay for the registers of the largest. */
@@ -88,9 +100,13 @@ static solver *const solvers[2][2][2] = {/* [ragged][upper][transposed] */
                                          {{ragged_lower_direct, ragged_lower_transposed},
                                           {ragged_upper_direct, ragged_upper_transposed}}};
 
-void NATIVE(_solve_below)(const padded *a, bool transposed, int64_t i, int64_t j) {
-    solver *const solve = solvers[j < a->left || *divides_at(a, j)][false][transposed];
-    while (i < a->rows) i += LANES * solve(a, a, i, j);
+void NATIVE(_solve_below)(const padded *a, const padded *t, bool transposed, int64_t i, int64_t j) {
+    if (UNLIKELY(*divides_at(t, j))) {
+        solve_by_division(a, t, transposed, i, j);
+        return;
+    }
+    solver *const solve = solvers[j < a->left][false][transposed];
+    while (i < a->rows) i += LANES * solve(a, t, i, j);
 }
 
 void NATIVE(_trsm)(const view *tile, const message *divisor, const message *out) {
@@ -100,12 +116,15 @@ void NATIVE(_trsm)(const view *tile, const message *divisor, const message *out)
     const int64_t first = a.left & -COLS;
     for (int64_t step = first; step < a.cols; step += COLS) {
         const int64_t j = upper ? a.cols - COLS - (step - first) : step;
-        const bool unusual = j < a.left || *divides_at(&t, j);
+        if (!upper && UNLIKELY(*divides_at(&t, j))) {
+            solve_by_division(&a, &t, transposed, 0, j);
+            continue;
+        }
         for (int64_t i = 0; i < a.rows;) {
             const int rows = (int)min(STRIPS * LANES, a.rows - i);
             if (cold && transposed) prefetch_runs(data_at(&a, true, i, j), a.ld, rows, COLS);
             if (cold && !transposed) prefetch_runs(data_at(&a, false, i, j), a.ld, COLS, rows);
-            i += LANES * solvers[i < a.top || unusual][upper][transposed](&a, &t, i, j);
+            i += LANES * solvers[i < a.top || j < a.left][upper][transposed](&a, &t, i, j);
         }
     }
 }
@@ -113,7 +132,7 @@ void NATIVE(_trsm)(const view *tile, const message *divisor, const message *out)
 /* A block of I inv(L'). Its rows are zero to the left of the diagonal, so the sum starts there. */
 INLINE void invert_block(int m, const padded *out, const padded *l, int64_t i, int64_t j) {
     block c;
-    multiply(m, c, out, l, i, j, max(i, l->left), j);
+    multiply(m, c, out, l, i, j, max(i, l->left), j, true);
     UNROLLED_FOR (int s = 0; s < m; s++)
         UNROLLED_FOR (int q = 0; q < COLS; q++) {
             const int64_t lane = j + q - i - s * LANES;

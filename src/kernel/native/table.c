@@ -6,6 +6,12 @@ static int64_t packed_bytes(int64_t rows, int64_t cols) {
     return round_up(strips * strip_stride(cols) * (int64_t)sizeof(real) + flags, CACHE_LINE);
 }
 
+static message rows_of(const message *m, range rows) {
+    const padded whole = pad_message(m);
+    const int64_t top = (whole.top + rows.first) & -LANES;
+    return (message){packed_at(&whole, top, whole.left), length_of(rows), m->cols, m->shape, top};
+}
+
 const kernels NATIVE() = {
     .id = ISA_ID,
     .strip = LANES,
@@ -14,9 +20,13 @@ const kernels NATIVE() = {
                 : sizeof(scalar) == 8 ? 192
                                       : 144, /* about 300 KiB, to stay in L2 */
     .packed_bytes = packed_bytes,
+    .rows_of = rows_of,
     .tiny = TINY,
     .potrf_tiny = NATIVE(_potrf_tiny),
     .potrf = NATIVE(_potrf),
+#if IS_COMPLEX && IS_DOUBLE
+    .potrf_folded = NATIVE(_potrf_folded),
+#endif
     .trsm = NATIVE(_trsm),
     .syrk = NATIVE(_syrk),
     .gemm = NATIVE(_gemm),
@@ -29,9 +39,11 @@ const kernels NATIVE() = {
     .trsv = NATIVE(_trsv),
     .trmv = NATIVE(_trmv),
     .pivot_column = NATIVE(_pivot_column),
+#if defined(ISA_avx512) || defined(ISA_avx2) /* the sets that kernel_set_adds_freely can accept */
     .paired_bytes = NATIVE(_paired_bytes),
     .pair = NATIVE(_pair),
     .gemm_paired = NATIVE(_gemm_paired),
+#endif
     .reflect = NATIVE(_reflect),
     .reflector_bytes = NATIVE(_reflector_bytes),
     .squares_are_finite = NATIVE(_squares_are_finite),

@@ -2,6 +2,7 @@
  *
  * Both operands are packed alike, so a transposed C needs no transposing: its memory takes
  * conj(B A'), with the operands exchanged. Below, C is always column-major. */
+#include "kernel/native/edges.h"
 #include "kernel/native/native.h"
 
 #include <stdalign.h>
@@ -9,14 +10,11 @@
 typedef struct {
     padded c, a, b;
     shape a_shape, b_shape;
-    int64_t low[COLS], high[COLS]; /* the rows that change, in each column of the blocks in hand */
-    real sign[PARTS];              /* of each part of the product */
+    int64_t a_skew, b_skew;
+    edges edges;
+    real sign[PARTS]; /* of each part of the product */
     bool assign;
 } product;
-
-INLINE bool is_inside(const product *p, int64_t i, int m) {
-    return i >= p->low[COLS - 1] && i + m * LANES <= p->high[0];
-}
 
 INLINE svec add_signed(svec c, svec sum, const vec sign[PARTS]) {
     UNROLLED_FOR (int p = 0; p < PARTS; p++) c.part[p] = vec_fma(sum.part[p], sign[p], c.part[p]);
@@ -29,11 +27,11 @@ static NOINLINE void store_edge(const product *p, int m, const real *sums, int64
     const bool assign = p->assign;
     const int64_t ld = p->c.ld, first = max(p->c.left - j, 0);
     for (int64_t s = 0; s < m; s++, i += LANES) {
-        const bool whole = is_inside(p, i, 1);
+        const bool whole = is_inside(&p->edges, COLS, i, 1);
         scalar *to = data_at(&p->c, false, i, j + first);
         for (int64_t q = first; q < COLS; q++, to += ld) {
             const svec sum = svec_load_packed(sums + (s * COLS + q) * SVEC_REALS);
-            const int64_t low = p->low[q] - i, high = p->high[q] - i;
+            const int64_t low = p->edges.low[q] - i, high = p->edges.high[q] - i;
             if (whole)
                 svec_store(to, add_signed(assign ? svec_zero() : svec_load(to), sum, sign));
             else
@@ -55,12 +53,13 @@ INLINE void store_block(int m, block sum, scalar *to, int64_t ld, const vec sign
 INLINE void update_block(int m, const product *p, int64_t i, int64_t j) {
     scalar *to = data_at(&p->c, false, i, j);
     prefetch_runs(to, p->c.ld, COLS, m * LANES);
-    const int64_t first = max(p->a.left, max(p->a_shape >= UPPER ? i : 0, p->b_shape >= UPPER ? j : 0));
+    const int64_t first =
+        max(p->a.left, max(p->a_shape >= UPPER ? i + p->a_skew : 0, p->b_shape >= UPPER ? j + p->b_skew : 0));
     const int64_t end = p->b_shape == LOWER ? j + COLS : p->a_shape == LOWER ? i + m * LANES : p->a.cols;
     block sum;
-    multiply(m, sum, &p->a, &p->b, i, j, first, end);
+    multiply(m, sum, &p->a, &p->b, i, j, first, end, p->a.rows == LANES);
 
-    if (j >= p->c.left && is_inside(p, i, m)) {
+    if (j >= p->c.left && is_inside(&p->edges, COLS, i, m)) {
         const vec sign[2] = {vec_splat(p->sign[RE]), vec_splat(p->sign[IM])};
         if (p->assign)
             store_block(m, sum, to, p->c.ld, sign, true);
@@ -89,26 +88,21 @@ static void update(const view *c, const message *a, const message *b, update_mod
                    const staircase *steps) {
     const view memory = c->transposed ? transpose(c) : *c;
     const message *down = c->transposed ? b : a, *across = c->transposed ? a : b;
-    product p = {.c = pad(&memory, NULL),
-                 .a = pad_message(down),
-                 .b = pad_message(across),
-                 .a_shape = down->shape,
-                 .b_shape = across->shape,
-                 .assign = assigns(mode)};
+    product p;
+    p.c = pad(&memory, NULL);
+    p.a = pad_message(down);
+    p.b = pad_message(across);
+    p.a_shape = down->shape;
+    p.b_shape = across->shape;
+    p.a_skew = down->skew;
+    p.b_skew = across->skew;
+    p.assign = assigns(mode);
     p.sign[IM] = c->transposed != c->conjugated ? -sign_of(mode) : sign_of(mode);
     p.sign[RE] = sign_of(mode);
     for (int64_t j = p.c.left & -COLS; j < p.c.cols; j += COLS) {
-        for (int64_t q = 0; q < COLS && (triangle || steps || j <= p.c.left); q++) {
-            const int64_t run = max(j + q - p.c.left, 0), everything = c->transposed ? memory.rows : 0;
-            const int64_t edge = p.c.top + (steps      ? clamp(steps->edges[run] - steps->origin, 0, memory.rows)
-                                            : triangle ? run + c->transposed
-                                                       : everything);
-            p.low[q] = c->transposed ? p.c.top : edge;
-            p.high[q] = c->transposed ? edge : p.c.rows;
-        }
-        const int64_t end = p.high[COLS - 1] > p.low[0] ? strip_end(p.high[COLS - 1] - 1) : 0;
-        for (int64_t i = p.low[0] & -LANES; i < end;) {
-            const int m = next_strips((end - i) / LANES);
+        const range rows = find_edges(&p.edges, &p.c, c->transposed, triangle, steps, j, COLS);
+        for (int64_t i = rows.first; i < rows.end;) {
+            const int m = next_strips((rows.end - i) / LANES);
             update_strips(m, &p, i, j);
             i += m * LANES;
         }

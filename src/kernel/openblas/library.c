@@ -28,8 +28,15 @@ static void drop_lock_in_child(void) {
 }
 
 static bool is_suitable(void *candidate) {
-    static const char *const needed[] = {"openblas_get_parallel", "openblas_get_num_threads", "openblas_set_num_threads",
-                                         "cblas_zgemm", "cblas_zomatcopy", "spotrf_", "dpotrf_", "cpotrf_", "zpotrf_"};
+    static const char *const needed[] = {"openblas_get_parallel",
+                                         "openblas_get_num_threads",
+                                         "openblas_set_num_threads",
+                                         "cblas_zgemm",
+                                         "cblas_zomatcopy",
+                                         "spotrf_",
+                                         "dpotrf_",
+                                         "cpotrf_",
+                                         "zpotrf_"};
     for (size_t i = 0; i < sizeof needed / sizeof *needed; i++)
         if (!dlsym(candidate, needed[i])) return false;
     const char *(*configuration)(void) = dlsym(candidate, "openblas_get_config");
@@ -50,8 +57,10 @@ static void open_library(void) {
     if (!candidate || !is_suitable(candidate)) return;
     library = candidate;
     build = ((int (*)(void))openblas_symbol("openblas_get_parallel"))();
-    get_threads = build == BUILD_OPENMP ? openmp_symbol("omp_get_max_threads") : openblas_symbol("openblas_get_num_threads");
-    set_threads = build == BUILD_OPENMP ? openmp_symbol("omp_set_num_threads") : openblas_symbol("openblas_set_num_threads");
+    get_threads =
+        build == BUILD_OPENMP ? openmp_symbol("omp_get_max_threads") : openblas_symbol("openblas_get_num_threads");
+    set_threads =
+        build == BUILD_OPENMP ? openmp_symbol("omp_set_num_threads") : openblas_symbol("openblas_set_num_threads");
     pthread_atfork(take_lock, drop_lock, drop_lock_in_child);
 }
 

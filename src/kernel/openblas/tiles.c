@@ -232,8 +232,8 @@ static void trmv(const view *l, scalar *x) {
 }
 
 /* What BLAS lacks comes from the portable set. */
-static int64_t pivot_column(const pivot_panel *panel, int64_t j, real inverse) {
-    return TYPED(portable).pivot_column(panel, j, inverse);
+static int64_t pivot_column(const pivot_panel *panel, int64_t j, real inverse, range rows) {
+    return TYPED(portable).pivot_column(panel, j, inverse, rows);
 }
 
 const kernels TYPED(openblas) = {

@@ -1,0 +1,102 @@
+/* The packed panel: the messages of the steps in flight, one for each row of PEs. A tile is packed once, and that copy
+ * is either operand of every product that needs it. */
+#pragma once
+
+#include "base/workspace.h"
+#include "kernel/kernels.h"
+#include "tile/storage.h"
+#include "tile/tiling.h"
+
+typedef struct {
+    message message;
+    bool empty; /* all zeros, and not packed: its receivers have nothing to do */
+    alignas(CACHE_LINE) real packed[];
+} envelope;
+
+typedef struct {
+    const kernels *set;
+    bool paired;         /* its messages are for TCHOL_MATH=fast */
+    int64_t rows, steps; /* that it holds at once; later ones take the same places */
+    int64_t row_bytes, step_bytes;
+    const int64_t *offsets; /* of the rows within a step, if they are not row_bytes apart */
+    char *memory;
+} panel;
+
+INLINE int64_t envelope_bytes(const panel *p, int64_t height, int64_t depth) {
+    return (int64_t)sizeof(envelope) + (p->paired ? p->set->paired_bytes : p->set->packed_bytes)(height, depth);
+}
+
+/* For messages of up to height x depth. */
+INLINE panel panel_of(const kernels *set, bool paired, int64_t rows, int64_t steps, int64_t height, int64_t depth) {
+    panel p = {set, paired, rows, steps, 0, 0, NULL, NULL};
+    p.row_bytes = envelope_bytes(&p, height, depth);
+    p.step_bytes = rows * p.row_bytes;
+    return p;
+}
+
+/* Gives back what the last row does not need, if it is shorter. */
+INLINE void panel_shorten_last(panel *p, int64_t height, int64_t depth) {
+    p->step_bytes += envelope_bytes(p, height, depth) - p->row_bytes;
+}
+
+INLINE void panel_lay_out(panel *p, arena *memory) { p->memory = arena_take(memory, p->steps * p->step_bytes, 1); }
+
+INLINE envelope *envelope_at(const panel *p, int64_t row, int64_t k) {
+    const int64_t offset = p->offsets ? p->offsets[row] : row % p->rows * p->row_bytes;
+    return (envelope *)(p->memory + k % p->steps * p->step_bytes + offset);
+}
+
+/* Addresses the envelope for that part of a tile, and returns the message for a kernel to fill. */
+INLINE const message *envelope_open(envelope *e, const view *tile, shape part) {
+    e->message = message_for(tile, part, e->packed);
+    e->empty = tile->rows == 0 || tile->cols == 0;
+    return &e->message;
+}
+
+INLINE void panel_pack(const panel *p, envelope *e, const view *tile, shape part) {
+    envelope_open(e, tile, part);
+    if (!e->empty) p->set->pack(tile, &e->message);
+}
+
+/* A := A inv(T'), and its message. Negative zeros are solved all the same, so that their signs do not depend on
+ * how a tile is split. */
+INLINE void panel_solve(const panel *p, const view *a, const envelope *t, envelope *solved) {
+    const contents held = TYPED(contents_of)(a);
+    envelope_open(solved, a, FULL);
+    solved->empty = held != NOT_ONLY_ZEROS;
+    if (held != ONLY_ZEROS) p->set->trsm(a, &t->message, &solved->message);
+}
+
+/* C -= A B', or as `mode` says. If A is B, that is the lower triangle of C alone. */
+INLINE void panel_product(const panel *p, const view *c, const envelope *a, const envelope *b, update_mode mode) {
+    if (a->empty || b->empty) {
+        if (assigns(mode)) TYPED(clear)(c);
+    } else if (p->paired) {
+        p->set->gemm_paired(c, &a->message, &b->message, NULL);
+    } else if (a == b) {
+        p->set->syrk(c, &a->message, mode);
+    } else {
+        p->set->gemm(c, &a->message, &b->message, mode);
+    }
+}
+
+/* C -= A B', on and below a staircase unless that is NULL. */
+INLINE void panel_product_below(const panel *p, const view *c, const envelope *a, const envelope *b,
+                                const staircase *steps) {
+    if (!steps || a->empty || b->empty)
+        panel_product(p, c, a, b, SUBTRACT);
+    else if (p->paired)
+        p->set->gemm_paired(c, &a->message, &b->message, steps);
+    else
+        p->set->gemm_lower(c, &a->message, &b->message, steps);
+}
+
+/* panel_product for PE (row, column) of a triangle, with the messages of step k. */
+INLINE void panel_update(const panel *p, const view *a, const split *cuts, int64_t row, int64_t column, int64_t k,
+                         update_mode mode) {
+    const range rows = part_range(cuts, row);
+    for (int64_t across = column * cuts->parts; across < min((column + 1) * cuts->parts, row + 1); across++) {
+        const view c = tile_at(a, rows, part_range(cuts, across));
+        panel_product(p, &c, envelope_at(p, row, k), envelope_at(p, across, k), mode);
+    }
+}

@@ -1,0 +1,236 @@
+/* Every tuned choice of the algorithms: kernels, tiles, threads, and the shape of a team, each with its reason. The
+ * register blocks, and the sizes that follow from them, are in each set's table.
+ *
+ * Where columns are cut depends on the sizes and the kernels alone, never on the threads: that keeps the bits. */
+#pragma once
+
+#include "base/call.h"
+#include "kernel/kernels.h"
+#include "team/team.h"
+#include "tile/tiling.h"
+
+enum {
+    SMALL_ORDER = 64,                   /* up to this, potrf allocates nothing */
+    STACK_ORDER = 48,                   /* the largest whose packed copy fits the stack in every precision */
+    STREAMING_COST = 10,                /* multiply-adds that a pass over memory costs for each entry */
+    UNBLOCKED_POTRI = 10 / (1 + PARTS), /* up to these orders, packing takes longer than the textbook's loops */
+    UNBLOCKED_PSTRF = 8,
+    SMALL_SWEEP = 48,       /* up to this order, lanes beat even a few vectors */
+    FEW_RUNS = 8,           /* up to this order, a triangle's runs are too short for memcpy's calls to pay */
+    RUNS_A_TASK = 64,       /* in a pass over a matrix on threads */
+    PREFETCHED_ORDER = 48,  /* in a batch; the first columns of a larger matrix hide the wait for the rest */
+    FEWEST_IN_LANES = 4,    /* a group of lanes costs as much as this many single matrices */
+    SMALLEST_FOR_GPU = 257, /* the CPU does less in microseconds, so the GPU's model is not even asked */
+};
+
+INLINE double square(int64_t n) { return (double)n * (double)n; }
+INLINE double cube(int64_t n) { return (double)n * (double)n * (double)n; }
+
+/* True if a factorization of that order is one PE on the stack, with nothing to plan and no way to fail for memory. */
+INLINE bool is_plainly_small(const call *c, int64_t n) {
+    return n <= SMALL_ORDER && !c->options->tile && !c->options->trace;
+}
+
+/* Kernels */
+
+/* Loading OpenBLAS allocates memory and starts threads, so where it is only the default a small call does without. */
+INLINE const kernels *plan_kernels(call *c, int64_t order, int64_t ld) {
+    tchol_kernels id = c->options->kernels;
+    if (UNLIKELY(c->options->kernels_untried)) id = order <= SMALL_ORDER ? TCHOL_KERNELS_PORTABLE : tchol_get_kernels();
+    const kernels *set = kernels_of(id, ld);
+    c->kernels = set->id;
+    return set;
+}
+
+/* For what OpenBLAS has no routine for. */
+INLINE const kernels *plan_native_kernels(call *c) { return plan_kernels(c, 0, INT64_MAX); }
+
+/* Pairs repay their preparation only in a grid of some size. */
+INLINE bool plan_pairs(const call *c, const kernels *set, const tiling *tiles) {
+    const int64_t smallest = IS_COMPLEX || c->options->tile ? 65 : 401;
+    return c->options->math == TCHOL_MATH_FAST && tiles->n >= smallest && tiles->count > 2 &&
+           kernel_set_adds_freely(set->id);
+}
+
+/* Threads */
+
+/* How many threads that many scalar multiply-adds can keep busy. A thread repays its start with
+ * some 12 us of work, which is 800,000 of them in double. */
+INLINE double threads_worth(double multiply_adds) { return multiply_adds * (PARTS * sizeof(scalar) / 8.0 / 8e5); }
+
+INLINE int thread_ceiling(call *c) {
+    if (c->limit == 0) c->limit = team_limit(c->options);
+    return c->limit;
+}
+
+/* Threads for a job of that many scalar multiply-adds, which splits into `pieces` at most. */
+INLINE int plan_threads(call *c, double multiply_adds, int64_t pieces) {
+    const double worth = threads_worth(multiply_adds);
+    if (worth < 2 || pieces < 2) return 1;
+    const int ceiling = thread_ceiling(c);
+    return (int)min(worth < ceiling ? (int64_t)worth : ceiling, pieces);
+}
+
+/* Tiles */
+
+/* At least `fewest` even tiles, which fit the cache. The first takes the ragged strip. */
+INLINE tiling even_tiles(const kernels *set, int64_t n, int64_t fewest) {
+    if (n <= set->max_tile && fewest <= 1) return one_tile(n);
+    const int64_t count = max(ceil_div(n, set->max_tile), fewest);
+    return tiling_of(n, round_up(ceil_div(n, count), set->tile_step), round_up(n, set->strip) - n);
+}
+
+/* The caller's Nt if there is one, else `preferred`. */
+INLINE tiling plan_tiles(call *c, tiling preferred) {
+    const int64_t chosen = c->options->tile;
+    tiling tiles = preferred;
+    if (chosen) tiles = chosen < preferred.n ? tiling_of(preferred.n, chosen, 0) : one_tile(preferred.n);
+    c->tile = tiles.size;
+    return tiles;
+}
+
+/* Tiles for some n^3 / 6 multiply-adds. Each cut costs one thread about 2%, so there are only as many as threads need.
+ */
+INLINE tiling plan_square_tiles(call *c, const kernels *set, int64_t n) {
+    const double threads = threads_worth(cube(n) / 6);
+    if (threads < 2) return plan_tiles(c, one_tile(n));
+    return plan_tiles(c, even_tiles(set, n, threads < 6 ? 3 : threads < 24 ? 4 : 5));
+}
+
+/* A vector streams best over long runs of memory, but only one thread can solve with a tile on the diagonal. Several
+ * vectors take turns at a tile, which must then stay in L2. */
+enum { SHORTEST_RUN = 2048 / sizeof(scalar), LONGEST_RUN = 4 * SHORTEST_RUN, ONE_RUN = 2 * SHORTEST_RUN };
+
+INLINE tiling vector_tiles(const kernels *set, int64_t n, int64_t vectors) {
+    if (n <= ONE_RUN) return one_tile(n);
+    const int64_t run = vectors > 1 ? SHORTEST_RUN : clamp(round_up(n / 4 + 1, 64), SHORTEST_RUN, LONGEST_RUN);
+    return tiling_of(n, run, round_up(n, set->strip) - n);
+}
+
+/* Up to this many columns of B go one by one, and read the triangle where it lies. A vector's solve is one chain of
+ * dependent steps, so in a small solve the lanes win sooner. In a tiny product, packing is most of the work. */
+INLINE int64_t few_vectors(const kernels *set, int64_t n, bool solves) {
+    if (n <= 4) return solves ? set->few_vectors : 3 * set->few_vectors;
+    return solves && n <= SMALL_SWEEP ? min(set->few_vectors, 3) : set->few_vectors;
+}
+
+/* For columns that do not go one by one where they lie: are they one tile, and too little work for two threads? */
+INLINE bool is_one_pe_of_lanes(const kernels *set, int64_t n, int64_t columns) {
+    if (columns <= set->few_vectors) return n <= SMALL_SWEEP && columns > 1;
+    return max(n, columns) <= set->max_tile && threads_worth(square(n) / 2 * (double)(columns + STREAMING_COST)) < 2;
+}
+
+/* An update sums nothing across tiles, so its may depend on the threads. One thread streams best uncut. A third of
+ * the rows can be at work at once. */
+INLINE tiling update_tiles(const kernels *set, int64_t n, int64_t rank, int threads) {
+    if (threads == 1) return rank > 2 ? even_tiles(set, n, 1) : one_tile(n);
+    const tiling usual = rank > 2 ? even_tiles(set, n, 4) : vector_tiles(set, n, 1);
+    const int64_t size = round_up(max(n / (6L * threads), 64), set->tile_step);
+    return threads > 2 && size < usual.size ? tiling_of(n, size, round_up(n, set->strip) - n) : usual;
+}
+
+/* A wide panel makes pstrf's updates fast and its own columns slow. */
+INLINE int64_t pstrf_width(int64_t n) { return n <= 64 ? 64 : n < 2000 ? 48 : 96; }
+
+/* Nt on MPI ranks. Small blocks merge into wide updates. But a tile that is one block needs no gathering, which is what
+ * counts with few columns, and tips the scale if the block is nearly right. Rows of PEs must not outnumber MPI's tags.
+ */
+INLINE int64_t tile_on_ranks(call *c, int64_t n, int64_t block, int64_t columns) {
+    const int64_t usual = plan_kernels(c, n, 0)->max_tile;
+    const int64_t least = columns <= 4 ? 32 : usual * 2 / 3;
+    int64_t tile = block >= least && block <= usual * 4 / 3 ? block : usual;
+    if (c->options->tile) tile = c->options->tile;
+    return clamp(tile, n / 16000 + 1, max(n, 1));
+}
+
+/* Teams */
+
+/* How a team shares a grid. A small one works on whole tiles, with two steps in flight. */
+typedef struct {
+    int threads;
+    int32_t parts, classes, window;
+} team_shape;
+
+enum { LARGE_TEAM = 5 };
+
+INLINE int64_t most_parts(const kernels *set, const tiling *tiles) {
+    return set->rows_of ? max(tiles->size / set->tile_step, 1) : 1;
+}
+
+/* Lanes for each of a grid's rows. A thread needs several to choose from, and a small team each PE of a small grid. */
+INLINE int32_t classes_for(int threads, int64_t rows, int64_t columns) {
+    if (threads == 1) return 1;
+    if (threads < LARGE_TEAM) return (int32_t)(rows <= 6L * threads ? columns : 1);
+    return (int32_t)clamp(ceil_div(11L * threads, rows), 1, columns);
+}
+
+/* For a triangle with that many multiply-adds. In a large team the critical path is what counts, and parts shorten it
+ * to little more than the diagonal tiles. But thin ones read the column's message for less work. */
+INLINE team_shape plan_triangle_team(call *c, const kernels *set, const tiling *tiles, double multiply_adds) {
+    const int64_t count = tiles->count, most = most_parts(set, tiles);
+    const int threads = plan_threads(c, multiply_adds, triangle(count - 1) * most);
+    if (threads == 1) return (team_shape){1, 1, 1, 1};
+    if (threads < LARGE_TEAM) { /* with the fewest tiles, halves balance better */
+        const int64_t parts = count <= 3 && !c->options->tile ? min(most, 2) : 1;
+        return (team_shape){threads, (int32_t)parts, classes_for(threads, count, count), 2};
+    }
+    const int64_t parts = clamp(ceil_div(20L * threads, count * count), 1, most);
+    return (team_shape){threads, (int32_t)parts, classes_for(threads, count * parts, count), 4};
+}
+
+/* A matrix far larger than the caches comes from memory at each step, which many cores cannot all get. So its tiles
+ * take several steps in one visit; but not the last steps, where the critical path is what counts. */
+enum { SHALLOW_STEPS = 24 };
+
+INLINE int32_t steps_a_visit(const tiling *tiles, int threads) {
+    return threads >= LARGE_TEAM && tiles->count >= 48 ? 3 : 1;
+}
+
+/* The same for columns B, in chunks. */
+typedef struct {
+    int threads;
+    int32_t parts, slab, classes, packers, window;
+} sweep_shape;
+
+/* Chunks are independent, so they are split first, and their rows only if that is not enough. Packing a tile of T costs
+ * as much as ten columns, so once there are several chunks they share it; unless T is so small that a thread had
+ * better keep to one chunk, in its cache, through all the steps. */
+INLINE sweep_shape plan_sweep_team(call *c, const kernels *set, const tiling *tiles, const tiling *chunks,
+                                   double multiply_adds, bool may_share) {
+    const int64_t most = most_parts(set, chunks);
+    const int threads = plan_threads(c, multiply_adds, chunks->count * most * ceil_div(tiles->count, 2));
+    const int64_t parts = threads < LARGE_TEAM ? 1 : clamp(ceil_div(2L * threads, chunks->count), 1, most);
+    const int64_t count = chunks->count * parts;
+    const bool shares = may_share && (parts > 1 || (count >= 3 && tiles->count >= 3));
+    const int64_t most_at_once = max(threads > 1 ? 4L * threads : 1, shares ? max(tiles->count, 8) * parts : 1);
+    const int64_t slab = ceil_div(count, ceil_div(count, most_at_once));
+    int64_t classes = 1;
+    if (threads >= LARGE_TEAM)
+        classes = clamp(ceil_div(6L * threads, slab), 1, tiles->count);
+    else if (threads > 1 && slab < 2 * threads)
+        classes = tiles->count;
+    else if (threads > 1 && tiles->count == 2) /* whose last chunk may be much narrower */
+        classes = 2;
+    const int64_t window = threads == 1 ? 1 : 3;
+    return (sweep_shape){threads,
+                         (int32_t)parts,
+                         (int32_t)slab,
+                         (int32_t)classes,
+                         (int32_t)(shares ? min(tiles->count, 2L * threads - 1) : 0),
+                         (int32_t)(shares || classes > 1 ? window : 0)};
+}
+
+/* For a solve with vectors: the parts of a tile, which are whole multiples of this many rows. */
+enum { VECTOR_PART = 64 };
+
+INLINE int64_t vector_parts(int threads, int64_t tiles, int64_t most) {
+    return threads < 3 ? 1 : clamp(ceil_div(4L * threads, tiles), 1, most);
+}
+
+/* The members meet at each column of a pivoted panel, which takes as long as this many rows of it. */
+enum { PSTRF_BLOCK = 256 };
+
+INLINE int pstrf_panel_threads(call *c, int64_t rows, int64_t width) {
+    if (rows < 4 * PSTRF_BLOCK || rows <= width) return 1;
+    return (int)min(thread_ceiling(c), rows / PSTRF_BLOCK);
+}
