@@ -146,7 +146,7 @@ static int next_set;
 
 static void start_test(void) {
     tchol_reset_options();
-    allocations_fail = false;
+    allocations_fail = tasks_are_delayed = pairs_on_any_cpu = false;
     random_state = 2027;
 }
 

@@ -1,5 +1,5 @@
-/* What all tests share. They run in one process, so that threads are OpenMP's own and not those of
- * a forked child. CK_RUN_SUITE, CK_RUN_CASE and CK_EXCLUDE_TAGS choose among them. */
+/* What all tests share. They run in one process.
+ * CK_RUN_SUITE, CK_RUN_CASE and CK_EXCLUDE_TAGS choose among them. */
 #pragma once
 
 #include "base/common.h"
@@ -13,9 +13,9 @@
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 
 /* Adds a test; call it from a constructor. With `each_kernel_set` it runs once for each that this
- * machine has. Tags: `threads` (worth a race detector), `slow`, `process` (forks or runs programs),
- * `mappings` (unmapped memory near the matrix), `stack` (a small one), `openblas` (needs it with any set),
- * `gpu` (also runs on a real one). */
+ * machine has. Tags: `threads` (worth a race detector), `slow`, `large` (too slow under a sanitizer), `process` (forks
+ * or runs programs), `mappings` (unmapped memory near the matrix), `stack` (a small one), `openblas` (needs it with any
+ * set), `gpu` (also runs on a real one). */
 void add_test(const char *suite, const TTest *test, const char *tags, bool each_kernel_set);
 #define REGISTER __attribute__((constructor)) static void register_tests(void)
 
@@ -27,6 +27,11 @@ int random_int(int low, int high);
 extern _Atomic int allocations;
 extern _Atomic int64_t allocated_bytes;
 extern _Atomic bool allocations_fail;
+
+/* Until the test ends: tasks on the grid wait at random, and TCHOL_MATH=fast acts on any x86 CPU. */
+extern bool tasks_are_delayed, pairs_on_any_cpu;
+/* The most that delayed grids have had. */
+extern int largest_team, most_parts_seen, most_steps_seen;
 
 /* Everything written to stderr in between. The text lasts until the next capture. */
 void capture_stderr(void);

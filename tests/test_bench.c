@@ -220,7 +220,19 @@ START_TEST(demo_runs) {
 }
 END_TEST
 
+START_TEST(model_runs_and_checks) {
+    const command_result *r =
+        run_command("\"$BUILD/tchol-bench\" --model -r potrf,potri,potrs,update,pstrf -n 260 -t 8");
+    ck_assert_msg(r->status == 0, "%.1500s", r->output);
+    assert_contains(r->output, "dpotrf n=260 k=1 cores=8: speed-up ");
+    assert_contains(r->output, "dpstrf n=260 k=1 cores=8: speed-up ");
+    assert_contains(r->output, "matrix moved 1");
+    assert_contains(run_command("\"$BUILD/tchol-bench\" --model -p z")->output, "does not go with --precision");
+}
+END_TEST
+
 REGISTER {
+    add_test("bench", model_runs_and_checks, "process", false);
     add_test("bench", spellings_of_one_matrix, "process", false);
     add_test("bench", rounding_is_not_asymmetry, "process", false);
     add_test("bench", gzipped_files_are_read, "process", false);

@@ -105,7 +105,39 @@ START_TEST(calls_add_to_one_trace) {
 }
 END_TEST
 
+static int count_in_trace(const char *path, const char *routine, const char *name) {
+    json_t *trace = json_load_file(path, 0, NULL), *events = json_object_get(trace, "traceEvents");
+    int count = 0;
+    for (size_t e = 0; e < json_array_size(events); e++) {
+        const char *its_name, *its_routine;
+        if (json_unpack(json_array_get(events, e), "{s:s, s:{s:s}}", "name", &its_name, "args", "routine",
+                        &its_routine))
+            continue;
+        count += strcmp(its_name, name) == 0 && strcmp(its_routine, routine) == 0;
+    }
+    json_decref(trace);
+    return count;
+}
+
+START_TEST(every_pattern_is_traced) {
+    enum { N = 12 };
+    double l[N * N] = {0}, b[N] = {1};
+    for (int i = 0; i < N; i++) l[i * (N + 1)] = 2;
+    const char *path = scratch_file("all.json", NULL);
+    tchol_set_trace(path);
+    tchol_set_tile(N / 3);
+    ck_assert(!tchol_dpotrs(TCHOL_COL_MAJOR, 'L', N, 1, l, N, b, N) &&
+              !tchol_dcorrelate(TCHOL_COL_MAJOR, 'L', N, 1, l, N, b, N));
+    ck_assert(!tchol_dupdate(TCHOL_COL_MAJOR, 'L', N, 1, l, N, b, N) && !tchol_dpotri(TCHOL_COL_MAJOR, 'L', N, l, N));
+    ck_assert(count_in_trace(path, "trsm", "trsm") == 6 && count_in_trace(path, "trsm", "gemm") == 6);
+    ck_assert(count_in_trace(path, "trmm", "pack") == 3 && count_in_trace(path, "trmm", "gemm") == 6);
+    ck_assert(count_in_trace(path, "update", "larfg") == 3 && count_in_trace(path, "update", "larf") == 3);
+    ck_assert(count_in_trace(path, "potri", "trtri") == 3 && count_in_trace(path, "potri", "syrk") == 6);
+}
+END_TEST
+
 REGISTER {
+    add_test("trace", every_pattern_is_traced, "", false);
     add_test("trace", classic_grid_gets_its_messages, "", true);
     add_test("trace", so_does_a_grid_on_threads, "threads", false);
     add_test("trace", calls_add_to_one_trace, "", false);

@@ -11,8 +11,9 @@ MORE_OBJECTS += $(call plain_objects,$(wildcard tests/guest/*.c))
 $(BUILD)/obj/tests/%.o: WARNINGS := -Wall -Wextra $(WERROR)
 $(BUILD)/obj/tests/%.o: LANGUAGE += -Itests $(TEST_CFLAGS)
 
-# --wrap lets a test count the library's allocations, or fail them.
-LINK_TESTS = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--wrap=aligned_alloc,--wrap=malloc $^ $(TEST_LIBS) $(LIBS) -o $@
+# --wrap lets a test count the library's allocations or fail them, and delay its tasks.
+LINK_TESTS = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--wrap=aligned_alloc,--wrap=malloc \
+    -Wl,--wrap=tchol_private_grid_run,--wrap=tchol_private_kernel_set_adds_freely $^ $(TEST_LIBS) $(LIBS) -o $@
 
 $(BUILD)/tchol-test: $(TEST_OBJECTS) $(LAPACK_OBJECTS) $(OBJECTS)
 	$(call step,LD) $(LINK_TESTS) -Wl,--wrap=dlopen,--wrap=dlsym

@@ -17,6 +17,7 @@ tidy/%.o:
 	    -fno-caret-diagnostics
 
 lint: $(TIDY)
+	sh src/build/layers.sh
 	clang-tidy --quiet $(wildcard docs/examples/*.c docs/examples/*/*.c) -- -Iinclude $(MORE_INCLUDES) -fno-caret-diagnostics
 	clang-tidy --quiet $(wildcard docs/examples/*.cpp) -- -Iinclude -fno-caret-diagnostics
 	clang-tidy --quiet --checks=-clang-analyzer-* bench/peers/eigen.cpp -- $(EIGEN_CFLAGS) -fno-caret-diagnostics

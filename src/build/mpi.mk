@@ -37,7 +37,7 @@ SHARED_LIBRARIES += $(MPI_LIBRARIES)
 HEADERS += include/tchol_mpi.h
 all: $(MPI_LIBRARIES:%=$(BUILD)/%.so)
 
-$(BUILD)/tchol-test-mpi: $(MPI_TEST_OBJECTS) $(call plain_objects,tests/harness.c tests/mpi/test_scalapack.c) \
+$(BUILD)/tchol-test-mpi: $(MPI_TEST_OBJECTS) $(call plain_objects,tests/harness.c tests/delays.c tests/mpi/test_scalapack.c) \
     $(call typed_objects,tests/typed/matrix.c) $(MPI_OBJECTS) $(SCALAPACK_OBJECTS) $(OBJECTS)
 	$(call step,LD) $(LINK_TESTS) $(SCALAPACK_LIBS) $(MPI_LIBS)
 

@@ -33,6 +33,9 @@ for ranks in 1 2 3 4 5 6; do
     echo "$flavour, $ranks ranks: $(grep -m 1 Checks: out)"
 done
 
+launch 1 env TCHOL_TEST_SINGLE=1 CK_INCLUDE_TAGS=cores "$build/tchol-test-mpi"
+launch 1 env OMP_PLACES=cores CK_INCLUDE_TAGS=cores "$build/tchol-test-mpi"
+
 if [ "$flavour" = openmpi ]; then
     for ranks in 4 9 16; do
         launch $ranks env CK_INCLUDE_TAGS=traffic "$build/tchol-test-mpi"
@@ -51,6 +54,7 @@ for p in s d c z; do
         printf "'tchol'\n'MPI'\n'LLT.out'\n6\n'%s'\n3\n1 17 131\n3\n2 5 32\n1\n3\n1\n2\n%b\n3.0\nF\n" $uplo "$grids" >LLT.dat
         launch "$ranks" env LD_PRELOAD="$build/libtchol_scalapack.so" TCHOL_VERBOSE=1 TCHOL_TILE=40 "$programs/x${p}llt"
         grep -q "^tchol: mpi_${p}potrf n=131" out || fail "x${p}llt did not call tchol"
+        grep -q "^tchol: mpi_${p}potrs n=131" out || fail "x${p}llt did not solve with tchol"
         grep -Eq '^ +(27|36) tests completed and passed' out || fail "x${p}llt, $uplo"
         echo "x${p}llt, $uplo: $(grep 'tests completed and passed' out)"
     done

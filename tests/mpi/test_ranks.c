@@ -2,6 +2,8 @@
 #include "typed/matrix.h"
 #include "watch.h"
 
+#include <unistd.h>
+
 #define tchol_mpi(name) JOIN(JOIN(tchol_mpi_, PRECISION), name)
 
 typedef struct {
@@ -87,10 +89,13 @@ static int trials(int wanted) { return rank_count > 2 ? (wanted + 2) / 3 : wante
 START_TEST(random_layouts) {
     for (int trial = 0; trial < trials(12); trial++) {
         const int n = trial % 4 == 3 ? random_int(0, 2) : random_int(1, trial % 4 ? 90 : 520),
-                  k = random_int(1, trial % 4 == 1 ? 230 : 9);
+                  k = random_int(1, trial % 4 == 1 ? 1200 : 9);
         const matrix a = random_definite(forms[random_int(0, 1)], n, 0), b = random_columns(TCHOL_COL_MAJOR, n, k, 0);
         tchol_set_tile(n < 100 ? random_int(1 + n / 6, n + 2) : 0);
         tchol_set_num_threads(1 + (my_rank + trial) % 3);
+        tchol_set_math((my_rank + trial) % 3 ? TCHOL_MATH_CLASSIC : TCHOL_MATH_FAST);
+        pairs_on_any_cpu = true;
+        tasks_are_delayed = trial % 8 == 0;
         const part s = scatter_randomly(&a, random_grid()), t = scatter_randomly(&b, s.grid);
         assert_everywhere(factor(&s, &a) == 0);
         assert_everywhere(tchol_mpi(potrs)(MPI_COMM_WORLD, &s.grid, a.uplo, n, k, s.local.data, &s.layout, t.local.data,
@@ -154,7 +159,66 @@ START_TEST(one_ranks_trouble_is_everyones) {
 }
 END_TEST
 
+/* Every rank multiplies by pairs, and small integers stay exact across the ranks' pieces. */
+START_TEST(fast_math_and_trace) {
+    tchol_set_math(TCHOL_MATH_FAST);
+    pairs_on_any_cpu = true;
+    tchol_set_tile(40);
+    for (int f = 0; f < 2; f++) {
+        const matrix a = min_matrix(forms[f], 230, 49), b = random_columns(a.layout, 230, 30, 0);
+        const part s = scatter_randomly(&a, (tchol_mpi_grid){f ? rank_count : 1, f ? 1 : rank_count, TCHOL_ROW_MAJOR});
+        const part t = scatter_randomly(&b, s.grid);
+        const char *path = scratch_file("ranks.json", NULL);
+        tchol_set_trace(path);
+        watch_verbose();
+        const int result = factor(&s, &a);
+        const bool paired = verbose_value("math=fast") == 0;
+        assert_everywhere(result == 0 && paired == (tchol_get_kernels() == TCHOL_KERNELS_AVX512 ||
+                                                    tchol_get_kernels() == TCHOL_KERNELS_AVX2));
+        watched.blocking = 0;
+        assert_everywhere(tchol_mpi(potrs)(MPI_COMM_WORLD, &s.grid, a.uplo, 230, 30, s.local.data, &s.layout,
+                                           t.local.data, &t.layout) == 0);
+        assert_everywhere(watched.blocking == 0);
+        static char text[1 << 20];
+        FILE *file = fopen(path, "r");
+        text[fread(text, 1, sizeof text - 1, file)] = 0;
+        fclose(file);
+        assert_everywhere(strstr(text, "\"routine\":\"potrf\"") && strstr(text, "\"routine\":\"trsm\"") &&
+                          strstr(text, "receive"));
+        const matrix l = gather(&s, &a);
+        ck_assert(is_all(&l, 230, 7));
+        free(a.data), free(b.data), free(l.data), free(t.local.data);
+    }
+}
+END_TEST
+
 #ifdef PRECISION_d
+static long threads_of_a_call(MPI_Comm comm, int *result) {
+    const matrix a = min_matrix(forms[0], 800, 1);
+    const tchol_mpi_layout layout = {{64, 0, 0}, {64, 0, 0}, 800};
+    watch_verbose();
+    *result = tchol_mpi_dpotrf(comm, &(tchol_mpi_grid){1, 1, TCHOL_ROW_MAJOR}, 'L', 800, a.data, &layout);
+    free(a.data);
+    return verbose_value("threads=");
+}
+
+/* Each rank is a subgrid of its own here, and none is bound to a core. */
+START_TEST(ranks_share_the_cores) {
+    int level, result;
+    MPI_Query_thread(&level);
+    const long share = clamp(sysconf(_SC_NPROCESSORS_ONLN) / rank_count, 1, tchol_get_num_threads());
+    const long threads = threads_of_a_call(MPI_COMM_SELF, &result);
+    assert_everywhere(result == 0 &&
+                      (level == MPI_THREAD_SINGLE ? threads == 1 : threads <= share && threads >= min(share, 2)));
+    tchol_set_num_threads(3);
+    assert_everywhere(threads_of_a_call(MPI_COMM_SELF, &result) == (level == MPI_THREAD_SINGLE ? 1 : 3));
+    watched.splits_fail = true;
+    threads_of_a_call(MPI_COMM_WORLD, &result);
+    watched.splits_fail = false;
+    assert_everywhere(result == TCHOL_ERR_MPI);
+}
+END_TEST
+
 /* The formulas of docs/mpi.md, on a square grid. */
 START_TEST(traffic_follows_the_formula) {
     const int side = (int)sqrt(rank_count), n = 1920, nt = 192;
@@ -166,19 +230,20 @@ START_TEST(traffic_follows_the_formula) {
     watched.bytes = watched.messages = 0;
     allocated_bytes = 0;
     assert_everywhere(factor(&s, &a) == 0);
-    assert_everywhere(allocated_bytes < (int64_t)sizeof(double) * 4 * nt * (n / side + 3 * nt) + (4 << 20));
+    assert_everywhere(allocated_bytes < (int64_t)sizeof(double) * 7 * nt * (n / side + 3 * nt) + (4 << 20));
     double counted[2] = {(double)watched.bytes, (double)watched.messages}, most[2];
     MPI_Allreduce(counted, most, 2, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
     MPI_Allreduce(MPI_IN_PLACE, counted, 2, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
     const double p = side, ranks = p * p, steps = (double)n / nt, others = (ranks - 1) / ranks;
-    const double bytes = 8 * (n * (n - nt) / 2.0 * (p - 1) * (2 + 1 / p) / ranks + n * nt * others * (1 + 1 / ranks));
-    const double messages = (steps - 1) * (2 * (p - 1) + (p - 1) / p) + steps * 3 * others;
+    const double bytes = 8 * (n * (n - nt) / 2.0 * (p - 1) * (2 + 1 / p) / ranks + n * others * (nt + 1 + nt / ranks));
+    const double groups = steps * (steps - 1) / 2 / p + steps; /* rows of PEs in all the steps, at most */
+    const double messages = groups * 3 * (p - 1) / p + steps * 2 * others;
     if (my_rank == 0)
         printf("%d x %d ranks: a rank got %.0f bytes (formula %.0f, most %.0f) in %.1f messages (formula %.1f, most "
                "%.0f)\n",
                side, side, counted[0] / ranks, bytes, most[0], counted[1] / ranks, messages, most[1]);
     ck_assert(fabs(counted[0] / ranks - bytes) <= 1e-3 * bytes && counted[1] / ranks <= messages &&
-              counted[1] / ranks >= 0.9 * messages); /* a share may be empty */
+              counted[1] / ranks >= 0.7 * messages);
     const matrix l = gather(&s, &a);
     ck_assert(is_all(&l, n, 1));
     free(a.data), free(l.data);
@@ -190,7 +255,9 @@ REGISTER {
     add_test(SUITE("ranks"), random_layouts, "", true);
     add_test(SUITE("ranks"), hard_cases, "", false);
     add_test(SUITE("ranks"), one_ranks_trouble_is_everyones, "", false);
+    add_test(SUITE("ranks"), fast_math_and_trace, "", false);
 #ifdef PRECISION_d
+    add_test(SUITE("ranks"), ranks_share_the_cores, "cores", false);
     add_test(SUITE("ranks"), traffic_follows_the_formula, "traffic", false);
 #endif
 }

@@ -10,11 +10,19 @@ static void finish(void) { MPI_Finalize(); }
 
 __attribute__((constructor(200))) static void start(void) {
     int level;
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &level);
+    MPI_Init_thread(NULL, NULL, getenv("TCHOL_TEST_SINGLE") ? MPI_THREAD_SINGLE : MPI_THREAD_FUNNELED, &level);
     MPI_Comm_rank(MPI_COMM_WORLD, &my_rank);
     MPI_Comm_size(MPI_COMM_WORLD, &rank_count);
     main_thread = pthread_self();
     atexit(finish);
+}
+
+int MPI_Reduce(const void *from, void *to, int count, MPI_Datatype type, MPI_Op op, int root, MPI_Comm comm) {
+    return watched.blocking++, PMPI_Reduce(from, to, count, type, op, root, comm);
+}
+
+int MPI_Bcast(void *data, int count, MPI_Datatype type, int root, MPI_Comm comm) {
+    return watched.blocking++, PMPI_Bcast(data, count, type, root, comm);
 }
 
 bool is_true_everywhere(bool condition) {
@@ -57,6 +65,7 @@ int MPI_Test(MPI_Request *request, int *done, MPI_Status *status) {
 }
 
 int MPI_Comm_split(MPI_Comm comm, int color, int key, MPI_Comm *part) {
+    if (watched.splits_fail) return MPI_ERR_INTERN;
     return watched.communicators += color != MPI_UNDEFINED, PMPI_Comm_split(comm, color, key, part);
 }
 

@@ -9,6 +9,8 @@ extern int my_rank, rank_count;
 typedef struct {
     int64_t pending, communicators, wrong_thread;
     int64_t bytes, messages; /* that came to this rank from others, by a receive or a non-blocking broadcast */
+    int64_t blocking;        /* broadcasts and reductions */
+    bool splits_fail;        /* as under MPI_ERRORS_RETURN */
 } traffic;
 
 extern traffic watched;

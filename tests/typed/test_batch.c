@@ -66,9 +66,9 @@ static void check_batch(form f, int n, int k, int count, int pad, int gap) {
 }
 
 START_TEST(every_small_order) {
-    for (int n = 1; n <= 23; n++)
+    for (int n = 1; n <= 26; n++)
         for (int f = 0; f < FORMS; f++)
-            check_batch(forms[f], n, random_int(1, 2 + 3 * f), random_int(1, 36), random_int(0, 1) * f,
+            check_batch(forms[f], n, random_int(1, 2 + 3 * f), random_int(f ? 1 : 4, 36), random_int(0, 1) * f,
                         random_int(-1, 2));
 }
 END_TEST
@@ -88,7 +88,7 @@ END_TEST
 /* The others' bits are those of a batch in which all are good. */
 START_TEST(bad_matrices_leave_their_neighbours_alone) {
     enum { MANY = 37 };
-    for (int n = 2; n <= 26; n += 3) {
+    for (int n = 3; n <= 27; n += 3) {
         const batch good = new_batch(forms[n % FORMS], n, n, MANY, 0, 0);
         for (int i = 0; i < MANY; i++) {
             const matrix a = random_definite(forms[n % FORMS], n, 0);

@@ -1,6 +1,8 @@
 /* potri, pocon, logdet and pstrf. */
 #include "matrix.h"
 
+#include <dlfcn.h>
+
 static int potri(const matrix *l) { return PUBLIC(potri)(l->layout, l->uplo, l->rows, l->data, l->ld); }
 
 static void check_inverse(form f, int n, int pad) {
@@ -132,9 +134,11 @@ START_TEST(random_pivoted) {
 }
 END_TEST
 
+/* A given Nt takes even these to the blocked code, in one panel or several. */
 START_TEST(pivots_and_stops_as_lapack_does) {
-    for (int f = 0; f < FORMS; f++) {
-        const matrix a = new_matrix(forms[f], 3, 3, 0);
+    for (int trial = 0; trial < 4 * FORMS; trial++) {
+        tchol_set_tile(trial / FORMS);
+        const matrix a = new_matrix(forms[trial % FORMS], 3, 3, 0);
         int pivots[3], rank;
         for (int cell = 0; cell < 9; cell++)
             if (cell / 3 >= cell % 3) set(&a, cell / 3, cell % 3, (cell / 3 + 1) * (cell % 3 + 1)); // NOLINT(*division)
@@ -158,11 +162,49 @@ START_TEST(pivots_and_stops_as_lapack_does) {
 }
 END_TEST
 
+/* Among many rows, of which the first wins each tie; and the NaN's turn comes last. */
+START_TEST(ties_and_nans_in_a_large_matrix) {
+    static int pivots[1100];
+    for (int trial = 0; trial < 6; trial++) {
+        const int n = trial < 4 ? 75 : 1100, nan = trial % 2 ? random_int(1, n - 1) : -1;
+        tchol_set_num_threads(1 + trial);
+        const matrix a = min_matrix(forms[trial % FORMS], n, 0);
+        for (int i = 0; i < n; i++) set(&a, i, i, i == nan ? NAN : 4);
+        int rank, wrong = 0;
+        ck_assert(pstrf(&a, pivots, &rank, -1) == (nan > 0) && rank == n - (nan > 0));
+        for (int i = 0; i < rank; i++) wrong += pivots[i] != i + 1 + (nan > 0 && i >= nan) || get(&a, i, i) != 2;
+        ck_assert_int_eq(wrong, 0);
+        free(a.data);
+    }
+}
+END_TEST
+
+START_TEST(condition_is_lapacks) {
+    void *library = dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL);
+    ck_assert_ptr_nonnull(library);
+    void (*theirs)(const char *, const int *, scalar *, const int *, const real *, real *, scalar *, void *, int *,
+                   size_t) = dlsym(library, QUOTE(PRECISION) "pocon_");
+    for (int trial = 0; trial < 60; trial++) {
+        const int n = 1 + trial;
+        const matrix a = random_definite(forms[trial % 2], n, 0), l = factor_of(&a);
+        scalar work[200], more[200];
+        real ours, expected;
+        int info;
+        theirs(&l.uplo, &n, l.data, &n, &(real){7}, &expected, work, more, &info, 1);
+        ck_assert(info == 0 && PUBLIC(pocon)(l.layout, l.uplo, n, l.data, n, 7, &ours) == 0);
+        ck_assert_double_eq_tol(ours / expected, 1, 500 * EPSILON);
+        free(a.data), free(l.data);
+    }
+}
+END_TEST
+
 REGISTER {
+    add_test(SUITE("uses"), ties_and_nans_in_a_large_matrix, "slow", true);
+    add_test(SUITE("uses"), condition_is_lapacks, "openblas", false);
     add_test(SUITE("uses"), small_inverses, "", true);
     add_test(SUITE("uses"), random_inverses, "slow threads", true);
     add_test(SUITE("uses"), zero_factor_has_no_inverse, "", false);
-    add_test(SUITE("uses"), condition_of_min_matrix, "openblas", true);
+    add_test(SUITE("uses"), condition_of_min_matrix, "", true);
     add_test(SUITE("uses"), logdet_does_not_overflow, "", false);
     add_test(SUITE("uses"), small_pivoted, "", true);
     add_test(SUITE("uses"), random_pivoted, "slow threads", true);

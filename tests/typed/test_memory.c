@@ -33,7 +33,7 @@ static void assert_family_works(const matrix *a, const matrix *b) {
     ck_assert_int_eq(PUBLIC(update)(a->layout, a->uplo, n, b->cols, a->data, a->ld, b->data, b->ld), 0);
     ck_assert_int_eq(PUBLIC(potri)(a->layout, a->uplo, n, a->data, a->ld), 0);
     ck_assert_double_eq_tol(creal(get(a, n - 1, n - 1)), 1 / (1.0 + (double)b->cols), 99 * EPSILON);
-    int pivots[64], rank;
+    int pivots[80], rank;
     fill_min(a, 1);
     ck_assert(PUBLIC(pstrf)(a->layout, a->uplo, n, a->data, a->ld, pivots, &rank, -1) == 0 && pivots[0] == n);
 }
@@ -56,10 +56,10 @@ START_TEST(offsets_past_32_bits) {
 END_TEST
 
 START_TEST(between_guard_pages) {
-    const size_t page = getpagesize(), room = 32 * page;
+    const size_t page = getpagesize(), room = 64 * page;
     char *region = reserve(room + 2 * page);
     allow(region + page, room, PROT_READ | PROT_WRITE);
-    for (int n = 1; n <= 41; n++)
+    for (int n = 1; n <= 70; n += n < 41 ? 1 : 5 - n % 2 * 4)
         for (int trial = 0; trial < 2 * FORMS; trial++) {
             const form f = forms[trial % FORMS];
             const int k = 1 + n % 3 * 5;
@@ -136,16 +136,93 @@ static void *factor_small_ones(void *kernels) {
     return allocations != allocated ? "it allocated" : thread_count() > threads ? "it started a thread" : NULL;
 }
 
-START_TEST(small_calls_need_only_a_small_stack) {
+enum { STACK_ROOM = 1 << 20, PAINT = 0xa5 };
+
+typedef struct {
+    void *(*body)(void *);
+    tchol_kernels kernels;
+    const char *top;
+} stack_trial;
+
+static void *start_trial(void *argument) {
+    stack_trial *t = argument;
+    t->top = __builtin_frame_address(0);
+    return t->body(&t->kernels);
+}
+
+/* Runs it on a painted stack, and returns the bytes of that which it changed. */
+static int64_t stack_used_by(void *(*body)(void *)) {
+    char *stack = reserve(STACK_ROOM);
+    allow(stack, STACK_ROOM, PROT_READ | PROT_WRITE);
+    memset(stack, PAINT, STACK_ROOM);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, 128 << 10);
+    pthread_attr_setstack(&attributes, stack, STACK_ROOM);
     pthread_t thread;
-    tchol_kernels kernels = tchol_get_kernels();
-    tchol_release();
+    stack_trial t = {body, tchol_get_kernels(), NULL};
     void *problem = "no thread";
-    if (pthread_create(&thread, &attributes, factor_small_ones, &kernels) == 0) pthread_join(thread, &problem);
+    if (pthread_create(&thread, &attributes, start_trial, &t) == 0) pthread_join(thread, &problem);
     ck_assert_pstr_eq(problem, NULL);
+    const char *lowest = stack;
+    while (*lowest == (char)PAINT) lowest++;
+    munmap(stack, STACK_ROOM);
+    return t.top - lowest;
+}
+
+static void *factor_a_tiny_one(UNUSED void *kernels) {
+    return PUBLIC(potrf)(TCHOL_COL_MAJOR, 'L', 3, (scalar[]){2, 1, 1, 0, 2, 1, 0, 0, 2}, 3) ? "it failed" : NULL;
+}
+
+static void *call_everything(void *kernels) {
+    enum { MOST = 330 };
+    static scalar a[MOST * MOST], b[MOST * MOST], c[MOST * MOST];
+    static int integers[MOST];
+    const int layout = TCHOL_COL_MAJOR;
+    tchol_set_kernels(*(tchol_kernels *)kernels);
+    int failures = 0;
+    for (int n = 4; n <= MOST; n += n < 100 ? 2 : MOST - 100) {
+        const int k = n % 4 ? 1 : n;
+        const matrix whole = {layout, 'L', n, n, n, c};
+        real result;
+        fill_min(&whole, 1);
+        failures += PUBLIC(potrf_jitter)(layout, 'L', n, c, n, a, n, 1, &result) != 0;
+        failures += PUBLIC(potrs)(layout, 'L', n, k, a, n, b, n) || PUBLIC(correlate)(layout, 'L', n, k, a, n, b, n);
+        failures += PUBLIC(update)(layout, 'L', n, k, a, n, b, n) || PUBLIC(pocon)(layout, 'L', n, a, n, 1, &result);
+        failures += PUBLIC(potri)(layout, 'L', n, a, n) || PUBLIC(pstrf)(layout, 'L', n, a, n, integers, &(int){0}, -1);
+#ifdef PRECISION_d
+        failures += tchol_dsposv(layout, 'L', n, k, c, n, b, n, a, n, integers) != 0;
+        fill_min(&whole, 1);
+#endif
+        failures += PUBLIC(append)(layout, 'L', 0, n, c, n) != 0;
+        fill_min(&whole, 1);
+        failures += PUBLIC(posv)(layout, 'L', n, k, c, n, b, n) != 0;
+        for (int i = 0; i < 5 && n < 100; i++) fill_min(&(matrix){layout, 'L', n, n, n, c + i * n * n}, i != 2);
+        failures += n < 100 && PUBLIC(potrf_batch)(layout, 'L', n, c, n, n * n, 5, integers) != 1;
+    }
+    return failures ? "a call failed" : NULL;
+}
+
+START_TEST(calls_need_only_a_small_stack) {
+    tchol_release();
+    const bool has_openblas = tchol_get_kernels() == TCHOL_KERNELS_OPENBLAS; /* whose own frames come on top */
+    ck_assert_int_le(stack_used_by(factor_small_ones), has_openblas ? 128 << 10 : 48 << 10);
+    if (has_openblas) return;
+    ck_assert_int_le(stack_used_by(call_everything), 48 << 10);
+    ck_assert_int_le(stack_used_by(factor_a_tiny_one), 4 << 10);
+}
+END_TEST
+
+/* The factor's leading dimension is too large for OpenBLAS, while that of append's copy is not. */
+START_TEST(append_mixes_kernel_sets) {
+    const int64_t n = 384, k = IS_COMPLEX ? 400 : 1536, ld = (INT64_C(1) << 31) + 8;
+    const size_t bytes = (n + k) * ld * sizeof(scalar);
+    const matrix a = {TCHOL_COL_MAJOR, 'L', n + k, n + k, ld, (scalar *)reserve(bytes)};
+    for (int64_t j = 0; j < n + k; j++) allow(a.data + j * ld, (n + k) * sizeof(scalar), PROT_READ | PROT_WRITE);
+    ck_assert_int_eq(tchol_set_kernels(TCHOL_KERNELS_OPENBLAS), 0);
+    fill_min(&a, 1);
+    ck_assert_int_eq(PUBLIC(potrf)(a.layout, a.uplo, n, a.data, ld), 0);
+    ck_assert(PUBLIC(append)(a.layout, a.uplo, n, k, a.data, ld) == 0 && is_all(&a, n + k, 1));
+    munmap(a.data, bytes);
 }
 END_TEST
 
@@ -155,5 +232,6 @@ REGISTER {
     add_test(SUITE("memory"), other_triangle_is_read_only, "", true);
     add_test(SUITE("memory"), bad_first_pivot_returns_at_once, "slow", true);
     add_test(SUITE("memory"), failed_allocation_leaves_the_matrix, "", true);
-    add_test(SUITE("memory"), small_calls_need_only_a_small_stack, "stack", true);
+    add_test(SUITE("memory"), calls_need_only_a_small_stack, "stack", true);
+    add_test(SUITE("memory"), append_mixes_kernel_sets, "mappings openblas large", false);
 }

@@ -4,9 +4,11 @@
 /* The promises of the other suites, on grids large enough for pairs. */
 START_TEST(fast_math_keeps_the_promises) {
     tchol_set_math(TCHOL_MATH_FAST);
+    pairs_on_any_cpu = true;
+    const bool has_pairs = tchol_get_kernels() == TCHOL_KERNELS_AVX512 || tchol_get_kernels() == TCHOL_KERNELS_AVX2;
     for (int trial = 0; trial < 24; trial++) {
-        const int n = random_int(65, trial < 20 ? 170 : 520), bad = random_int(1, n - 1);
-        tchol_set_tile(n > 400 ? 0 : random_int(1 + n / 24, n / 3));
+        const int n = random_int(65, 170) + (trial < 20 ? 0 : 340), bad = random_int(1, n - 1);
+        tchol_set_tile(n > 400 ? 0 : random_int(1 + n / 24, (n - 1) / 3));
         const matrix a = random_definite(forms[trial % FORMS], n, trial % 3);
         int exponent[520];
         for (int i = 0; i < n; i++) {
@@ -14,7 +16,10 @@ START_TEST(fast_math_keeps_the_promises) {
             for (int j = 0; j <= i; j++) set(&a, i, j, get(&a, i, j) * ldexp(1, exponent[i] + exponent[j]));
         }
         tchol_set_num_threads(1);
+        watch_verbose();
         const matrix l = factor_of(&a);
+        const bool used = verbose_value("math=fast") == 0;
+        ck_assert_int_eq(used, has_pairs);
         tchol_set_num_threads(3);
         const matrix again = factor_of(&a);
         assert_factor(&a, &l, n);

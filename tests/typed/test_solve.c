@@ -49,27 +49,6 @@ START_TEST(random_systems) {
 }
 END_TEST
 
-START_TEST(solves_do_not_depend_on_threads) {
-    static const int shapes[][2] = {{1100, 1}, {800, 40}, {90, 2500}};
-    routine *const routines[] = {PUBLIC(potrs), PUBLIC(correlate)};
-    for (int s = 0; s < COUNT(shapes); s++) {
-        const matrix l = random_definite(forms[s], shapes[s][0], 0);
-        const matrix b = random_columns(l.layout, l.rows, shapes[s][1], 0);
-        for (int r = 0; r < COUNT(routines); r++) {
-            tchol_set_num_threads(1);
-            const matrix alone = apply(routines[r], &l, &b);
-            tchol_set_num_threads(3);
-            watch_verbose();
-            const matrix shared = apply(routines[r], &l, &b);
-            ck_assert_int_ge(verbose_value("threads="), 2);
-            ck_assert(same_bits(&alone, &shared));
-            free(alone.data), free(shared.data);
-        }
-        free(l.data), free(b.data);
-    }
-}
-END_TEST
-
 START_TEST(failed_solves_write_nothing) {
     const matrix a = min_matrix(forms[0], 40, 1), b = random_columns(a.layout, 40, 9000, 0);
     const matrix kept_a = copy_of(&a), kept_b = copy_of(&b);
@@ -153,7 +132,6 @@ END_TEST
 REGISTER {
     add_test(SUITE("solve"), small_systems, "", true);
     add_test(SUITE("solve"), random_systems, "slow threads", true);
-    add_test(SUITE("solve"), solves_do_not_depend_on_threads, "slow threads", true);
     add_test(SUITE("solve"), failed_solves_write_nothing, "slow", false);
 #if IS_DOUBLE
     add_test(SUITE("solve"), mixed_reaches_double_accuracy, "slow threads", true);

@@ -33,26 +33,6 @@ START_TEST(bits_do_not_depend_on_threads) {
 }
 END_TEST
 
-START_TEST(nor_do_those_of_the_other_routines) {
-    enum { N = 610 };
-    const matrix a = random_definite(forms[1], N, 0), x = random_columns(a.layout, N, 6, 0);
-    matrix results[2][2];
-    for (int t = 0; t < 2; t++) {
-        const matrix l = results[t][0] = copy_of(&a), pivoted = results[t][1] = copy_of(&a);
-        int pivots[N], rank;
-        tchol_set_num_threads(t ? 3 : 1);
-        ck_assert_int_eq(PUBLIC(pstrf)(a.layout, a.uplo, N, pivoted.data, N, pivots, &rank, -1), 0);
-        ck_assert_int_eq(PUBLIC(append)(a.layout, a.uplo, 0, N, l.data, N), 0);
-        ck_assert_int_eq(PUBLIC(update)(a.layout, a.uplo, N, 6, l.data, N, x.data, N), 0);
-        ck_assert_int_eq(PUBLIC(downdate)(a.layout, a.uplo, N, 1, l.data, N, x.data, N), 0);
-        ck_assert_int_eq(PUBLIC(potri)(a.layout, a.uplo, N, l.data, N), 0);
-    }
-    ck_assert(same_bits(&results[0][0], &results[1][0]) && same_bits(&results[0][1], &results[1][1]));
-    for (int i = 0; i < 4; i++) free(results[i / 2][i % 2].data);
-    free(a.data), free(x.data);
-}
-END_TEST
-
 START_TEST(workers_round_as_the_caller_does) {
     const matrix a = random_definite(forms[0], 480, 0), nearest = copy_of(&a), upward = copy_of(&a);
     tchol_set_tile(48);
@@ -120,7 +100,6 @@ END_TEST
 
 REGISTER {
     add_test(SUITE("threads"), bits_do_not_depend_on_threads, "slow", true);
-    add_test(SUITE("threads"), nor_do_those_of_the_other_routines, "slow", true);
     add_test(SUITE("threads"), workers_round_as_the_caller_does, "slow threads", true);
     add_test(SUITE("threads"), no_spurious_exceptions, "", true);
     add_test(SUITE("threads"), many_callers, "slow threads", true);

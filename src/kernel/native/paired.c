@@ -144,8 +144,9 @@ INLINE void update_block(int m, bool whole, const product *p, int64_t i, int64_t
                 x.part[RE] = vec_add(vec_load(earlier[0][s][q]), vec_load(earlier[1][s][q]));
                 x.part[IM] = vec_add(sum[s][q], vec_sub(vec_load(earlier[1][s][q]), vec_load(earlier[0][s][q])));
             }
-            x = svec_scale(svec_scale(svec_signed(x, conjugation(p->conjugate)), vec_splat(b_sizes[q])),
-                           vec_load(a_sizes + s * TRAILER));
+            x = svec_scale(svec_signed(x, conjugation(p->conjugate)), vec_splat(b_sizes[q]));
+            UNROLLED_FOR (int part = 0; part < PARTS; part++) /* adding 0 keeps a row of zeros from changing a sign */
+                x.part[part] = vec_fma(x.part[part], vec_load(a_sizes + s * TRAILER), vec_zero());
             const int64_t low = p->edges.low[q] - i - s * LANES, high = p->edges.high[q] - i - s * LANES;
             if (whole)
                 svec_store(to + s * LANES, svec_sub(svec_load(to + s * LANES), x));
