@@ -15,8 +15,8 @@ $(BUILD)/tchol-bench: $(BENCH_OBJECTS) | $(BUILD)/libtchol.so $(BUILD)/libtchol_
 MODEL_OBJECTS := $(call plain_objects,bench/model/main.c bench/model/clock.c) $(BUILD)/obj/bench/model/traffic.d.o
 MORE_OBJECTS += $(MODEL_OBJECTS)
 MODEL_WRAPS := $(addprefix -Xlinker --wrap=,$(addprefix tchol_private_,grid_run team_for workspace_take_block) $(ISAS:%=d_%))
-$(BUILD)/tchol-model: $(MODEL_OBJECTS) $(filter-out %/bench/main.o,$(BENCH_OBJECTS)) $(OBJECTS)
-	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) -rdynamic $(MODEL_WRAPS) $^ -lz $(LIBS) -o $@
+$(BUILD)/tchol-model: $(MODEL_OBJECTS) $(filter-out %/bench/main.o %/bench/market.o,$(BENCH_OBJECTS)) $(OBJECTS)
+	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) -rdynamic $(MODEL_WRAPS) $^ $(LIBS) -o $@
 
 $(BUILD)/tchol-accuracy: $(call plain_objects,bench/accuracy/main.c bench/market.c bench/util.c) | $(BUILD)/libtchol.so
 	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) $^ $(WITH_TCHOL) -lz -lm -o $@

@@ -18,10 +18,9 @@ typed_objects = $(foreach p,$(PRECISIONS),$(1:%.c=$(BUILD)/obj/%.$(p).o))
 OBJECTS := $(foreach isa,$(ISAS),$(foreach p,$(PRECISIONS),$(patsubst %.c,$(BUILD)/obj/%.$(p).$(isa).o,$(call native_sources,$(isa))))) \
     $(call typed_objects,$(TYPED_SOURCES)) $(call plain_objects,$(PLAIN_SOURCES))
 
-OPENBLAS_CFLAGS ?= $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I openblas))
 WARNINGS := -Wall -Wextra -Wconversion $(WERROR)
 # No contraction: the kernels say where they want an FMA, so every compiler gives the same bits.
-LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Iinclude -Isrc $(OPENBLAS_CFLAGS) -fopenmp-simd -pthread -ffp-contract=off -fno-math-errno
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Iinclude -Isrc -fopenmp-simd -pthread -ffp-contract=off -fno-math-errno
 # Vector loads of structs that were just stored field by field would stall every small call.
 # The kernels use every register: with GCC's default ordering and allocator, they spill.
 IS_CLANG := $(findstring clang,$(shell $(CC) --version))

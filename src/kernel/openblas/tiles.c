@@ -4,7 +4,6 @@
 #include "kernel/kernels.h"
 #include "kernel/openblas/library.h"
 
-#include <cblas.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -17,13 +16,29 @@
 #define FACTOR(x) (x)
 #endif
 
+/* CBLAS's own values and prototypes, so that the library builds without OpenBLAS's headers. */
+enum CBLAS_ORDER { CblasRowMajor = 101, CblasColMajor };
+enum CBLAS_TRANSPOSE { CblasNoTrans = 111, CblasTrans, CblasConjTrans, CblasConjNoTrans };
+enum CBLAS_UPLO { CblasUpper = 121, CblasLower };
+enum CBLAS_DIAG { CblasNonUnit = 131 };
+enum CBLAS_SIDE { CblasRight = 142 };
+
+typedef __typeof__(FACTOR((real)1)) blas_factor;
+typedef void triangle_times_vector(enum CBLAS_ORDER, enum CBLAS_UPLO, enum CBLAS_TRANSPOSE, enum CBLAS_DIAG, int n,
+                                   const void *t, int ldt, void *x, int incx);
+
 static struct {
-    __typeof__(CBLAS(gemm)) *gemm;
-    __typeof__(CBLAS_HERK) *herk;
-    __typeof__(CBLAS(trsm)) *trsm;
-    __typeof__(CBLAS(gemv)) *gemv;
-    __typeof__(CBLAS(trsv)) *trsv, *trmv;
-    __typeof__(CBLAS(omatcopy)) *copy;
+    void (*gemm)(enum CBLAS_ORDER, enum CBLAS_TRANSPOSE, enum CBLAS_TRANSPOSE, int m, int n, int k, blas_factor alpha,
+                 const void *a, int lda, const void *b, int ldb, blas_factor beta, void *c, int ldc);
+    void (*herk)(enum CBLAS_ORDER, enum CBLAS_UPLO, enum CBLAS_TRANSPOSE, int n, int k, real alpha, const void *a,
+                 int lda, real beta, void *c, int ldc);
+    void (*trsm)(enum CBLAS_ORDER, enum CBLAS_SIDE, enum CBLAS_UPLO, enum CBLAS_TRANSPOSE, enum CBLAS_DIAG, int m,
+                 int n, blas_factor alpha, const void *t, int ldt, void *b, int ldb);
+    void (*gemv)(enum CBLAS_ORDER, enum CBLAS_TRANSPOSE, int m, int n, blas_factor alpha, const void *a, int lda,
+                 const void *x, int incx, blas_factor beta, void *y, int incy);
+    triangle_times_vector *trsv, *trmv;
+    void (*copy)(enum CBLAS_ORDER, enum CBLAS_TRANSPOSE, int rows, int cols, blas_factor alpha, const void *a, int lda,
+                 void *b, int ldb);
     void (*potrf)(const char *uplo, const int *n, scalar *a, const int *lda, int *info, size_t uplo_length);
 } blas;
 
