@@ -1,11 +1,11 @@
 # The tests. Those in typed/ are compiled for each precision.
 
-.PHONY: test test-cuda test-install
+.PHONY: test test-cuda test-cuda-stand-in test-install
 
 TEST_CFLAGS ?= $(shell $(PKG_CONFIG) --cflags check jansson)
 TEST_LIBS ?= $(shell $(PKG_CONFIG) --libs check jansson)
-TEST_SOURCES := $(wildcard tests/*.c)
-TYPED_TEST_SOURCES := $(wildcard tests/typed/*.c)
+TEST_SOURCES := $(wildcard tests/*.c) tests/cuda/test_model.c
+TYPED_TEST_SOURCES := $(wildcard tests/typed/*.c) tests/cuda/test_faults.c
 TEST_OBJECTS := $(call plain_objects,$(TEST_SOURCES)) $(call typed_objects,$(TYPED_TEST_SOURCES))
 MORE_OBJECTS += $(call plain_objects,$(wildcard tests/guest/*.c))
 $(BUILD)/obj/tests/%.o: WARNINGS := -Wall -Wextra $(WERROR)
@@ -15,8 +15,8 @@ $(BUILD)/obj/tests/%.o: LANGUAGE += -Itests $(TEST_CFLAGS)
 LINK_TESTS = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--wrap=aligned_alloc,--wrap=malloc \
     -Wl,--wrap=tchol_private_grid_run,--wrap=tchol_private_kernel_set_adds_freely $^ $(TEST_LIBS) $(LIBS) -o $@
 
-$(BUILD)/tchol-test: $(TEST_OBJECTS) $(LAPACK_OBJECTS) $(OBJECTS)
-	$(call step,LD) $(LINK_TESTS) -Wl,--wrap=dlopen,--wrap=dlsym
+$(BUILD)/tchol-test: $(TEST_OBJECTS) $(LAPACK_OBJECTS) $(OBJECTS) $(call plain_objects,src/gpu/cuda/link.c)
+	$(call step,LD) $(LINK_TESTS)
 
 # The examples are built as the docs say: standard C or C++, against the shared library.
 EXAMPLES := $(patsubst docs/%,$(BUILD)/%,$(basename $(wildcard docs/examples/*.c docs/examples/*.cpp)))
@@ -31,10 +31,13 @@ $(BUILD)/examples/%: docs/examples/%.cpp $(BUILD)/libtchol.so
 test: all $(BUILD)/tchol-test $(BUILD)/tchol-bench $(EXAMPLES)
 	$(BUILD)/tchol-test
 
-# The hybrid's tests, on the real GPU.
-test-cuda: all $(BUILD)/tchol-test
-	@test -n "$(HAS_CUDA)" || { echo "test-cuda: no CUDA toolkit was found; set NVCC" && exit 1; }
-	TCHOL_TEST_ON_GPU=1 CK_INCLUDE_TAGS=gpu LD_LIBRARY_PATH="$(BUILD):$$LD_LIBRARY_PATH" $(BUILD)/tchol-test
+# The hybrid's tests, on the real GPU or on the stand-in for CUDA's libraries.
+test-cuda: needs-cuda all $(BUILD)/tchol-test
+	TCHOL_TEST_GPU=real CK_INCLUDE_TAGS=gpu LD_LIBRARY_PATH="$(BUILD):$$LD_LIBRARY_PATH" $(BUILD)/tchol-test
+
+test-cuda-stand-in: needs-cuda all $(BUILD)/tchol-test $(if $(HAS_CUDA),stand-in $(STAND_IN)/refusals)
+	$(STAND_IN)/refusals
+	sh tests/cuda/run.sh $(BUILD) $(BUILD)/tchol-test
 
 test-install:
 	sh tests/install.sh

@@ -18,9 +18,9 @@ void tchol_release(void) {
 
 const char *tchol_gpu_name(void) {
     static char name[sizeof((device_facts *)NULL)->name];
-    session *s = session_acquire();
+    session *s = session_acquire(&(bool){false});
     if (s && strcmp(name, s->facts.name) != 0) memcpy(name, s->facts.name, sizeof name);
-    return s && session_release(s) ? name : NULL;
+    return s && !session_release(s) ? name : NULL;
 }
 
 const char *tchol_strerror(int result) {
@@ -41,10 +41,13 @@ const char *tchol_strerror(int result) {
 void call_report(const call *c, const char *routine, int64_t n, int result) {
     const int64_t elapsed = nanoseconds() - c->started;
     char line[512]; /* fprintf to stderr would put 8 KiB on the stack */
+    char fallback[96] = "";
+    if (c->gpu == GPU_LOST)
+        snprintf(fallback, sizeof fallback, " fallback=%s at=%" PRId64, c->fallback, c->fallback_at);
     snprintf(line, sizeof line,
              "tchol: %s n=%" PRId64 " kernels=%s tile=%" PRId64 " threads=%d time=%" PRId64 ".%09" PRId64
-             "s info=%d%s\n",
+             "s info=%d%s%s\n",
              routine, n, tchol_kernels_name(c->kernels), c->tile, c->threads, elapsed / 1000000000,
-             elapsed % 1000000000, result, c->details);
+             elapsed % 1000000000, result, c->details, fallback);
     fputs(line, stderr);
 }

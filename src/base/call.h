@@ -34,6 +34,9 @@ typedef struct {
     int threads;
     int64_t tile, started;
     char details[224]; /* more fields, each after a space */
+    enum { GPU_UNASKED, GPU_FOUND, GPU_LOST } gpu;
+    const char *fallback; /* with GPU_LOST: why the CPU took over, and after how many columns */
+    int64_t fallback_at;
 } call;
 
 INLINE void call_open(call *c, const options *o) {
@@ -43,6 +46,7 @@ INLINE void call_open(call *c, const options *o) {
     c->tile = 0;
     c->details[0] = 0;
     c->limit = 0;
+    c->gpu = GPU_UNASKED;
 }
 
 INLINE void note_threads(call *c, int threads) { c->threads = (int)max(c->threads, threads); }

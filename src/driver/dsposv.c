@@ -150,9 +150,10 @@ static void find_precise_residual(const refinement *m, const view *b) {
             for (int64_t k = 0; k < n; k++) {
                 const scalar a = conj_if(m->a.conjugated != (k > i), *entry(&m->a, max(i, k), min(i, k))),
                              x = *entry(&m->x, k, j);
-                const long double a_re = real_part(a), a_im = k == i ? 0 : imaginary_part(a);
+                const long double a_re = real_part(a);
                 re -= a_re * real_part(x);
                 if (!IS_COMPLEX) continue;
+                const long double a_im = k == i ? 0 : imaginary_part(a);
                 re += a_im * imaginary_part(x);
                 im -= a_re * imaginary_part(x) + a_im * real_part(x);
             }
@@ -162,11 +163,12 @@ static void find_precise_residual(const refinement *m, const view *b) {
         }
 }
 
-/* Returns the iterations that it took, or why it gave up. */
+/* Returns the iterations that it took, why it gave up, or TCHOL_ERR_DEVICE. */
 static int refine(call *c, refinement *m, const view *b) {
     const int64_t n = m->x.rows;
     if (!demote_matrix(c, m)) return OUT_OF_RANGE;
     const int factored = (IS_COMPLEX ? c_factor_single : s_factor_single)(c, m->single, n, m->ld, m->a.transposed);
+    if (factored == TCHOL_ERR_DEVICE) return factored;
     if (factored) return factored > 0 ? SINGLE_FAILED : NO_MEMORY;
     memset(m->x.data, 0, (size_t)(n * m->x.cols) * sizeof(scalar));
     TYPED(copy)(&m->r, b, FULL);
@@ -224,6 +226,7 @@ int TYPED(mixed_posv)(call *c, const view *a, const view *b, const view *x, int 
         if (outcome >= 0) TYPED(copy)(x, &m.x, FULL);
         workspace_return_block(memory);
     }
+    if (outcome == TCHOL_ERR_DEVICE) return outcome;
     const int result = outcome < 0 ? TYPED(posv)(c, a, b, x) : 0;
     if (result >= 0) *iterations = outcome;
     return result;

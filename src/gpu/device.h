@@ -1,4 +1,4 @@
-/* All that the hybrid asks of a GPU. libtchol_cuda implements it, and so do the tests, on the host.
+/* All that the hybrid asks of a GPU. libtchol_cuda implements it.
  *
  * Streams and events behave as in CUDA: work on one stream runs in order, and a wait refers to the
  * event's latest record at the time of the call. Every function that returns bool returns false on a fault. */
@@ -7,7 +7,7 @@
 #include "base/common.h"
 #include "tchol.h"
 
-enum { DEVICE_ABI = 1 };
+enum { DEVICE_ABI = 2 };
 
 typedef enum {
     STREAM_PANEL,    /* the critical path; it has priority */
@@ -36,16 +36,24 @@ typedef struct {
     double memory_rate, link_rate;     /* bytes a second */
     double latency;                    /* seconds from one small operation or copy to the next */
     int64_t piece_bytes;               /* enough for a copy to reach the link's rate */
+    int multiprocessors;
 } device_facts;
 
 typedef struct {
+    const char *name; /* static */
+    bool is_out_of_memory;
+} device_fault;
+
+typedef struct {
     int abi;
-    /* Makes the streams and handles. `close` follows even if it fails. */
+    /* Enters, and makes the streams and handles. `close` and `leave` follow even if it fails. */
     bool (*open)(device_facts *facts);
     void (*close)(void);
     /* Around each use, which may come from any thread. */
     bool (*enter)(void);
     void (*leave)(void);
+    /* The first since `open`. */
+    device_fault (*fault)(void);
 
     bool (*available)(int64_t *bytes);
     void *(*allocate)(int64_t bytes, bool pinned); /* on the device, or pinned on the host; NULL is no fault */
@@ -78,6 +86,13 @@ INLINE bool goes_up(device_stream stream) { return stream == STREAM_UP || stream
 
 INLINE int64_t device_scalar_bytes(const device_matrix *a) {
     return a->precision == 's' ? 4 : a->precision == 'z' ? 16 : 8;
+}
+
+/* Its runs of memory, as range.h describes them. */
+INLINE int64_t device_runs(const device_matrix *a) { return a->transposed ? a->rows : a->cols; }
+INLINE int64_t device_pitch(const device_matrix *a) { return a->ld * device_scalar_bytes(a); }
+INLINE int64_t device_run_bytes(const device_matrix *a) {
+    return (a->transposed ? a->cols : a->rows) * device_scalar_bytes(a);
 }
 
 INLINE device_matrix device_part(const device_matrix *a, int64_t i, int64_t j, int64_t rows, int64_t cols) {

@@ -17,7 +17,7 @@ const char *tchol_schedule_name(tchol_schedule schedule) {
     return (size_t)schedule < SCHEDULES ? placements[schedule].name : NULL;
 }
 
-rates rates_for(const device_facts *facts, tchol_kernels kernels, int threads, char precision) {
+rates rates_for(const device_facts *facts, tchol_kernels kernels, int threads, char precision, bool pinned) {
     const bool single = precision == 's' || precision == 'c';
     const double parts = precision == 'c' || precision == 'z' ? 2 : 1, bytes = parts * (single ? 4 : 8);
     /* What a core of about 2.5 GHz sustains in double. */
@@ -26,9 +26,14 @@ rates rates_for(const device_facts *facts, tchol_kernels kernels, int threads, c
     r.cpu = r.cpu_core * threads;
     if (!facts) return r;
     r.gpu = (single ? facts->single_flops : facts->double_flops) / (parts * parts);
+    /* The leaf kernel has one multiprocessor, and goes to shared memory three times for each multiply-add. */
+    r.gpu_leaf = r.gpu / facts->multiprocessors / 8;
     r.memory = facts->memory_rate / bytes;
     r.link = facts->link_rate / bytes;
+    r.staging = fmin(5e9 * threads, 50e9) / bytes; /* memcpy on each core, until the host's memory is the limit */
+    r.arrival = pinned ? r.link : fmin(r.link, r.staging);
     r.latency = facts->latency;
+    r.pinned = pinned;
     return r;
 }
 
@@ -42,16 +47,33 @@ double update_time(const hybrid_plan *p, double entries, double depth) {
     return entries * (2 * depth / p->rates.gpu + 2 / p->rates.memory);
 }
 
-/* The GPU factors and solves by blocks of 64, in a chain of small operations. */
+static double cpu_share(const hybrid_plan *p, const placement *where, double ns) {
+    const double nb = (double)p->nb;
+    double flops = where->syrk == ON_CPU ? nb * nb * nb : 0;
+    if (where->gemm == ON_CPU) flops += 2 * ns * nb * nb;
+    if (where->trsm == ON_CPU) flops += ns * nb * nb;
+    return flops / p->rates.cpu + (where->potrf == ON_CPU ? cpu_time(&p->rates, p->nb) : 0);
+}
+
+/* The GPU factors and solves by leaves of 64, in a chain of small operations. */
+static double gpu_share(const hybrid_plan *p, const placement *where, double ns) {
+    const rates *r = &p->rates;
+    const double nb = (double)p->nb, leaves = ceil(nb / 64), chain = leaves * r->latency;
+    double time = where->syrk == ON_GPU ? update_time(p, nb * nb / 2, nb) + r->latency : 0;
+    if (where->potrf == ON_GPU)
+        time += 4 * chain + (leaves * pow(nb / leaves, 3) / r->gpu_leaf + pow(nb, 3) / r->gpu) / 3;
+    if (where->gemm == ON_GPU) time += update_time(p, ns * nb, nb);
+    if (where->trsm == ON_GPU) time += update_time(p, ns * nb, nb / 2) + chain;
+    return time;
+}
+
 double panel_time(const hybrid_plan *p, tchol_schedule s, double ns) {
     const placement *where = &placements[s];
     const rates *r = &p->rates;
-    const double nb = (double)p->nb, chain = ceil(nb / 64) * r->latency;
-    double time = where->syrk == ON_CPU ? nb * nb * nb / r->cpu : update_time(p, nb * nb / 2, nb) + r->latency;
-    time += where->potrf == ON_CPU ? cpu_time(r, p->nb) + 2 * (nb * nb / r->link + 2 * r->latency) : 4 * chain;
-    time += where->gemm == ON_CPU ? 2 * ns * nb * nb / r->cpu : update_time(p, ns * nb, nb);
-    time += where->trsm == ON_CPU ? ns * nb * nb / r->cpu : update_time(p, ns * nb, nb / 2) + chain;
-    return time + (where->gemm == ON_CPU || where->trsm == ON_CPU ? 2 * ns * nb / r->link : 0);
+    const double nb = (double)p->nb;
+    double one_way = where->potrf == ON_CPU ? nb * nb / r->link + 2 * r->latency : 0;
+    if (where->gemm == ON_CPU || where->trsm == ON_CPU) one_way += ns * nb / r->link;
+    return cpu_share(p, where, ns) + gpu_share(p, where, ns) + 2 * one_way;
 }
 
 /* The ns from which A3 hides the panel, so that the GPU never waits: a ns^2 = b ns + c. */
@@ -69,15 +91,19 @@ tchol_schedule schedule_for(const hybrid_plan *p, double ns) {
                                                                                              : TCHOL_SCHEDULE_GPU;
 }
 
-/* Computing overlaps with the upload, but for the first two panels' share. */
+/* The GPU, the link and the host work at once, but for the first two panels' upload. The host stages the triangle on
+ * its way down, and on its way up unless it is pinned. */
 double hybrid_time(const hybrid_plan *p, int64_t n) {
-    const double nb = (double)p->nb;
-    double computing = 0;
+    const rates *r = &p->rates;
+    const double nb = (double)p->nb, entries = (double)n * (double)n / 2;
+    double gpu = fmin(2 * nb * (double)n, entries) / r->arrival, host = (r->pinned ? 1 : 2) * entries / r->staging;
     for (int64_t left = n; left > 0; left -= p->nb) {
         const double ns = fmax((double)left - nb, 0);
-        computing += fmax(update_time(p, ns * (ns / 2 + nb), nb), panel_time(p, schedule_for(p, ns), ns));
+        const tchol_schedule s = schedule_for(p, ns);
+        gpu += fmax(update_time(p, ns * (ns / 2 + nb), nb), panel_time(p, s, ns));
+        host += cpu_share(p, &placements[s], ns);
     }
-    return fmax(computing + 2 * nb * (double)n / p->rates.link, (double)n * (double)n / 2 / p->rates.link);
+    return fmax(fmax(gpu, host), entries / r->link);
 }
 
 static hybrid_plan with_block(const rates *r, tchol_schedule asked, int64_t nb) {

@@ -23,13 +23,15 @@ extern const placement placements[SCHEDULES];
 
 /* Rates for one precision. Flops count as if the scalars were real. */
 typedef struct {
-    double gpu, cpu, cpu_core; /* flops a second */
-    double memory, link;       /* scalars a second */
+    double gpu, gpu_leaf, cpu, cpu_core; /* flops a second */
+    double memory, link, staging;        /* scalars a second */
+    double arrival;                      /* the same, from the caller's matrix to the device */
     double latency;
+    bool pinned; /* the caller's matrix, which then goes up without staging */
 } rates;
 
 /* `facts` may be NULL, for the CPU's rates alone. */
-rates rates_for(const device_facts *facts, tchol_kernels kernels, int threads, char precision);
+rates rates_for(const device_facts *facts, tchol_kernels kernels, int threads, char precision, bool pinned);
 
 typedef struct {
     rates rates;

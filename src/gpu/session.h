@@ -15,23 +15,24 @@ typedef struct {
     const device_api *api;
     device_facts facts;
     bool failed; /* once it is set, nothing more is asked of the device */
-    char *ring;  /* pinned: a piece for each slot of each channel */
-    char *memory;
-    int64_t memory_bytes;
+    char *memory, *pinned;
+    int64_t memory_bytes, pinned_bytes;
     device_event events[EVENTS];
 } session;
 
 #define ASK(s, function, ...) ((s)->failed = (s)->failed || !(s)->api->function(__VA_ARGS__))
 
-/* NULL if there is no usable GPU. */
-session *session_acquire(void);
-/* Waits until the device is idle. Returns false if there was a fault, and then the next caller starts afresh. */
-bool session_release(session *s);
+/* NULL if there is no usable GPU. Then *is_full tells whether there is one, with too little memory to start. */
+session *session_acquire(bool *is_full);
+/* Waits until the device is idle. Returns NULL, or the name of a fault, and then the next caller starts afresh. */
+const char *session_release(session *s);
 
 /* The device memory that a call can count on, up to `cap` unless that is 0. */
 int64_t session_capacity(session *s, int64_t cap);
 /* Makes s->memory at least that large, and no larger than `capacity`. */
 bool session_reserve(session *s, int64_t bytes, int64_t capacity);
+/* Makes s->pinned at least that large. */
+bool session_reserve_pinned(session *s, int64_t bytes);
 
 /* Gives back all that is kept. */
 void session_close(void);

@@ -1,11 +1,7 @@
 #include "gpu/transfer.h"
 
-#include "base/range.h"
+#include "gpu/staging.h"
 #include "team/team.h"
-
-#include <string.h>
-
-enum { BYTES_A_TASK = 128 << 10 }; /* some 10 us of memcpy, which repays a thread's start */
 
 static int index_of(device_stream stream) { return (int)stream - STREAM_URGENT_UP; }
 static channel *channel_of(transfers *t, device_stream stream) { return &t->channels[index_of(stream)]; }
@@ -18,80 +14,31 @@ static device_event start_event(const transfers *t, device_stream stream, int64_
     return t->session->events[LOOSE_EVENTS + index_of(stream) * (SLOTS + QUEUE) + SLOTS + number % QUEUE];
 }
 
-static char *slot_memory(const transfers *t, device_stream stream, int64_t number) {
-    return t->session->ring + (index_of(stream) * SLOTS + number % SLOTS) * t->session->facts.piece_bytes;
-}
-
-static int64_t pitch(const device_matrix *a) { return a->ld * device_scalar_bytes(a); }
-static int64_t run_count(const device_matrix *a) { return a->transposed ? a->rows : a->cols; }
-static int64_t run_bytes(const device_matrix *a) {
-    return (a->transposed ? a->cols : a->rows) * device_scalar_bytes(a);
-}
-static char *start_of(const device_matrix *a, const piece *p) { return a->data + p->first * pitch(a) + p->offset; }
-
-/* A rectangular download would overwrite the other triangle. */
-static bool is_staged(const transfers *t, const copy *c) { return !t->pinned || c->triangle; }
-
-typedef struct {
-    const copy *copy;
-    const piece *piece;
-    char *slot;
-    bool up;
-    int64_t runs_a_task;
-} staging;
-
-static void stage_runs(void *context, int64_t task, UNUSED int member) {
-    const staging *s = context;
-    const piece *p = s->piece;
-    const device_matrix *host = &s->copy->host;
-    for (int64_t r = task * s->runs_a_task; r < min(p->runs, (task + 1) * s->runs_a_task); r++) {
-        const int64_t each = device_scalar_bytes(host), length = run_bytes(host) / each;
-        const range places =
-            s->copy->triangle ? lower_part(host->transposed, length, p->first + r) : (range){0, length};
-        const int64_t begin = max(places.first * each - p->offset, 0),
-                      end = min(places.end * each - p->offset, p->bytes);
-        char *theirs = start_of(host, p) + r * pitch(host) + begin, *ours = s->slot + r * p->bytes + begin;
-        if (begin < end) memcpy(s->up ? ours : theirs, s->up ? theirs : ours, (size_t)(end - begin));
-    }
-}
-
-/* Between the caller's matrix and a slot, on the team. */
-static void stage(transfers *t, device_stream stream, int64_t number) {
-    const channel *ch = channel_of(t, stream);
-    const piece *p = &ch->slots[number % SLOTS];
-    staging s = {&ch->queue[p->copy % QUEUE], p, slot_memory(t, stream, number), goes_up(stream),
-                 ceil_div(BYTES_A_TASK, p->bytes)};
-    if (is_staged(t, s.copy)) team_for(t->threads, ceil_div(p->runs, s.runs_a_task), stage_runs, &s);
-}
-
 static bool issue_piece(transfers *t, device_stream stream) {
     channel *ch = channel_of(t, stream);
     if (ch->issued == ch->added || ch->pieces_issued - ch->pieces_done == SLOTS) return false;
     const copy *c = &ch->queue[ch->issued % QUEUE];
-    const int64_t number = ch->pieces_issued++, room = t->session->facts.piece_bytes, whole = run_bytes(&c->host);
-    piece *p = &ch->slots[number % SLOTS];
-    *p = (piece){ch->issued, ch->next.first, clamp(room / whole, 1, run_count(&c->host) - ch->next.first),
-                 ch->next.offset, min(room, whole - ch->next.offset)};
-    if (p->first == 0 && p->offset == 0) ASK(t->session, wait, stream, start_event(t, stream, ch->issued));
-    if (goes_up(stream)) stage(t, stream, number);
+    const int64_t number = ch->pieces_issued++, bytes = device_run_bytes(&c->host), first = ch->next_run;
+    const int64_t runs = min(t->piece_bytes / bytes, device_runs(&c->host) - first);
+    if (first == 0) ASK(t->session, wait, stream, start_event(t, stream, ch->issued));
 
-    char *host = is_staged(t, c) ? slot_memory(t, stream, number) : start_of(&c->host, p),
-         *device = start_of(&c->device, p);
-    const int64_t host_pitch = is_staged(t, c) ? p->bytes : pitch(&c->host);
+    const int64_t pitch = device_pitch(&c->device), host_pitch = c->staged ? bytes : device_pitch(&c->host);
+    char *device = c->device.data + first * pitch;
+    char *host = c->staged ? t->ring + number % SLOTS * t->piece_bytes : c->host.data + first * host_pitch;
+    if (c->staged) stage(t->threads, host, host_pitch, &c->host, (range){first, first + runs}, c->triangle);
     timeline_begin(t->timeline, stream, goes_up(stream) ? "upload" : "download", c->step);
     if (goes_up(stream))
-        ASK(t->session, copy, stream, device, pitch(&c->device), host, host_pitch, p->bytes, p->runs);
+        ASK(t->session, copy, stream, device, pitch, host, host_pitch, bytes, runs);
     else
-        ASK(t->session, copy, stream, host, host_pitch, device, pitch(&c->device), p->bytes, p->runs);
+        ASK(t->session, copy, stream, host, host_pitch, device, pitch, bytes, runs);
     timeline_end(t->timeline);
     ASK(t->session, record, slot_event(t, stream, number), stream);
-    ch->bytes += p->bytes * p->runs;
+    ch->bytes += bytes * runs;
 
-    ch->next = p->offset + p->bytes < whole ? (piece){.first = p->first, .offset = p->offset + p->bytes}
-                                            : (piece){.first = p->first + p->runs};
-    if (ch->next.first == run_count(&c->host)) {
+    ch->next_run += runs;
+    if (ch->next_run == device_runs(&c->host)) {
         ch->last_piece[ch->issued++ % QUEUE] = number;
-        ch->next = (piece){0};
+        ch->next_run = 0;
     }
     return true;
 }
@@ -101,7 +48,6 @@ static bool retire_piece(transfers *t, device_stream stream) {
     bool arrived = false;
     if (ch->pieces_done < ch->pieces_issued) ASK(t->session, query, slot_event(t, stream, ch->pieces_done), &arrived);
     if (!arrived || t->session->failed) return false;
-    if (!goes_up(stream)) stage(t, stream, ch->pieces_done);
     ch->done += ch->done < ch->issued && ch->last_piece[ch->done % QUEUE] == ch->pieces_done;
     ch->pieces_done++;
     return true;

@@ -1,15 +1,16 @@
-/* Copies between the caller's matrix and the device.
+/* Copies between the host and the device.
  *
  * Each copying stream is a channel with a queue of copies. A copy goes in pieces, a few at a time, so
- * that an urgent one never waits behind a large one. Pageable memory and triangles pass through the
- * pinned ring. There is no thread for this: every wait below moves all channels along. */
+ * that an urgent one never waits behind a large one. There is no thread for this: every wait
+ * below moves all channels along. */
 #pragma once
 
 #include "gpu/timeline.h"
 
 typedef struct {
     device_matrix host, device; /* the same shape */
-    bool triangle;              /* only the lower one is the caller's */
+    bool staged;                /* it passes through the ring, which only STREAM_UP has; else the host's is pinned */
+    bool triangle;              /* of a staged one, only the lower triangle is to be read */
     int64_t step;
 } copy;
 
@@ -19,15 +20,10 @@ typedef struct {
     int64_t number;
 } ticket;
 
-/* `bytes` at `offset` in each of `runs` runs, from run `first`. */
-typedef struct {
-    int64_t copy, first, runs, offset, bytes;
-} piece;
-
 typedef struct {
     copy queue[QUEUE];
     int64_t last_piece[QUEUE];
-    piece slots[SLOTS], next;
+    int64_t next_run;            /* of the copy that is being issued */
     int64_t added, issued, done; /* copies */
     int64_t pieces_issued, pieces_done, bytes;
 } channel;
@@ -35,7 +31,8 @@ typedef struct {
 typedef struct {
     session *session;
     timeline *timeline;
-    bool pinned; /* the caller's matrix */
+    char *ring;          /* pinned: a piece for each slot */
+    int64_t piece_bytes; /* at least the longest run */
     int threads;
     channel channels[CHANNELS];
 } transfers;

@@ -8,10 +8,6 @@ extern void xerbla_64_(const char *name, const void *number, size_t length)
     __attribute__((weak, visibility("default")));
 
 int report_failure(const char *routine, int result, int bytes) {
-    if (result == TCHOL_ERR_DEVICE) { /* the matrix is lost, and not every caller looks for a negative info */
-        fprintf(stderr, "tchol: %s: %s\n", routine, tchol_strerror(result));
-        return result;
-    }
     const int64_t number = -result - 1; /* LAPACK has no layout argument */
     char name[8] = "";
     size_t length = 0;

@@ -23,19 +23,15 @@ typedef struct {
     lapack_caller caller;
     int width; /* of its integers, in bytes */
     options *options;
-    tchol_device device;
 } visit;
 
-/* LAPACK has no code for a missing GPU, so there `cuda` means the CPU. */
-INLINE void begin_visit(visit *v, const void *address, int width, bool may_use_gpu) {
+INLINE void begin_visit(visit *v, const void *address, int width, UNUSED bool may_use_gpu) {
     options *o = private_options();
-    *v = (visit){{host_blas_threads, address}, width, o, o->device};
+    *v = (visit){{host_blas_threads, address}, width, o};
     o->lapack_caller = &v->caller;
-    if (UNLIKELY(may_use_gpu && o->device == TCHOL_DEVICE_CUDA) && !tchol_gpu_name()) o->device = TCHOL_DEVICE_CPU;
 }
 
 INLINE void end_visit(const visit *v, const char *routine, int result, void *info) {
     v->options->lapack_caller = NULL;
-    v->options->device = v->device;
     put_integer(info, v->width, UNLIKELY(result < 0) ? report_failure(routine, result, v->width) : result);
 }

@@ -1,21 +1,38 @@
 /* libtchol_cuda: the device interface on the CUDA runtime. Its operations are in operations.c. */
 #include "gpu/cuda/backend.h"
 
+#include "gpu/cuda/context.h"
+#include "gpu/cuda/link.h"
+
 #include <ctype.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { BLAS_WORKSPACE = 32 << 20 }; /* what cuBLAS asks for on Hopper */
 
 cuda_state cuda;
-static int device = -1, callers_device = -1;
+static int device = -1;
+static device_fault first_fault;
 static void *workspaces[COMPUTING_STREAMS];
 
 /* The runtime keeps its last error, which a later kernel launch would be blamed for. */
-bool cuda_ok(cudaError_t status) {
+bool cuda_succeeded(cudaError_t status) {
     if (status != cudaSuccess) cudaGetLastError();
     return status == cudaSuccess;
 }
+
+bool cuda_ok(cudaError_t status) {
+    if (status != cudaSuccess && !first_fault.name)
+        first_fault = (device_fault){cudaGetErrorName(status), status == cudaErrorMemoryAllocation};
+    return cuda_succeeded(status);
+}
+
+bool blas_ok(cublasStatus_t status) {
+    if (status != CUBLAS_STATUS_SUCCESS && !first_fault.name)
+        first_fault = (device_fault){cublasGetStatusName(status), status == CUBLAS_STATUS_ALLOC_FAILED};
+    return status == CUBLAS_STATUS_SUCCESS;
+}
+
+static device_fault fault(void) { return first_fault.name ? first_fault : (device_fault){"unknown", false}; }
 
 static double attribute(enum cudaDeviceAttr which, bool *ok) {
     int value = 0;
@@ -23,18 +40,9 @@ static double attribute(enum cudaDeviceAttr which, bool *ok) {
     return value;
 }
 
-static double link_fact(const char *bus, const char *name, double otherwise) {
-    char path[128], text[32];
-    snprintf(path, sizeof path, "/sys/bus/pci/devices/%s/%s", bus, name);
-    FILE *file = fopen(path, "re");
-    const long value = file && fgets(text, sizeof text, file) ? strtol(text, NULL, 10) : 0;
-    if (file) fclose(file);
-    return value > 0 && value <= 128 ? (double)value : otherwise;
-}
-
 static bool read_facts(device_facts *facts) {
     struct cudaDeviceProp card;
-    char bus[32] = "";
+    char bus[32] = "", folder[64];
     bool ok =
         cuda_ok(cudaGetDeviceProperties(&card, device)) && cuda_ok(cudaDeviceGetPCIBusId(bus, sizeof bus, device));
     if (!ok) return false;
@@ -48,27 +56,29 @@ static bool read_facts(device_facts *facts) {
     facts->double_flops = facts->single_flops * tensor_cores / (ratio > 1 ? ratio : 1);
     facts->memory_rate = 0.8 * 2e3 * attribute(cudaDevAttrMemoryClockRate, &ok) * card.memoryBusWidth / 8;
     if (facts->memory_rate <= 0) facts->memory_rate = 200e9;
-    /* Gigatransfers a second on each lane, of a bit each. A virtual machine may not say. */
-    facts->link_rate =
-        0.85e9 / 8 * link_fact(bus, "max_link_speed", card.major >= 9 ? 32 : 16) * link_fact(bus, "max_link_width", 16);
+    snprintf(folder, sizeof folder, "/sys/bus/pci/devices/%s", bus);
+    facts->link_rate = link_rate(folder, card.major >= 9 ? 32 : 16);
+    facts->multiprocessors = card.multiProcessorCount;
     facts->latency = 8e-6;
     facts->piece_bytes = 4 << 20;
     return ok && facts->single_flops > 0;
 }
 
-/* Takes the calling thread's current device. */
+static bool enter(void) { return context_enter(device); }
+
+/* Takes the calling thread's current device. Streams belong to the context that is current, so it enters first. */
 static bool open_device(device_facts *facts) {
     int lowest = 0, highest = 0;
-    bool ok = cuda_ok(cudaGetDevice(&device)) && read_facts(facts) &&
+    first_fault = (device_fault){0};
+    bool ok = driver_load() && cuda_ok(cudaGetDevice(&device)) && enter() && read_facts(facts) &&
               cuda_ok(cudaDeviceGetStreamPriorityRange(&lowest, &highest));
     for (device_stream s = 0; s < STREAMS && ok; s++)
         ok = cuda_ok(cudaStreamCreateWithPriority(&cuda.streams[s], cudaStreamNonBlocking,
                                                   s == STREAM_PANEL ? highest : lowest));
     for (int s = 0; s < COMPUTING_STREAMS && ok; s++) /* setting the stream resets the workspace, so that comes last */
-        ok = cublasCreate(&cuda.handles[s]) == CUBLAS_STATUS_SUCCESS &&
-             cublasSetStream(cuda.handles[s], cuda.streams[s]) == CUBLAS_STATUS_SUCCESS &&
+        ok = blas_ok(cublasCreate(&cuda.handles[s])) && blas_ok(cublasSetStream(cuda.handles[s], cuda.streams[s])) &&
              cuda_ok(cudaMalloc(&workspaces[s], BLAS_WORKSPACE)) &&
-             cublasSetWorkspace(cuda.handles[s], workspaces[s], BLAS_WORKSPACE) == CUBLAS_STATUS_SUCCESS;
+             blas_ok(cublasSetWorkspace(cuda.handles[s], workspaces[s], BLAS_WORKSPACE));
     return ok && cuda_ok(d_leaf_is_loadable()); /* a card that our kernels were not built for is no usable GPU */
 }
 
@@ -84,13 +94,6 @@ static void close_device(void) {
     cuda = (cuda_state){0};
 }
 
-static bool enter(void) { return cuda_ok(cudaGetDevice(&callers_device)) && cuda_ok(cudaSetDevice(device)); }
-
-static void leave(void) {
-    if (callers_device >= 0 && callers_device != device) cuda_ok(cudaSetDevice(callers_device));
-    callers_device = -1;
-}
-
 static bool available(int64_t *bytes) {
     size_t unused = 0, total = 0;
     const bool ok = cuda_ok(cudaMemGetInfo(&unused, &total));
@@ -100,20 +103,11 @@ static bool available(int64_t *bytes) {
 
 static void *allocate(int64_t bytes, bool pinned) {
     void *memory = NULL;
-    return cuda_ok(pinned ? cudaMallocHost(&memory, (size_t)bytes) : cudaMalloc(&memory, (size_t)bytes)) ? memory
-                                                                                                         : NULL;
+    const cudaError_t status = pinned ? cudaMallocHost(&memory, (size_t)bytes) : cudaMalloc(&memory, (size_t)bytes);
+    return cuda_succeeded(status) ? memory : NULL;
 }
 
 static void release(void *memory, bool pinned) { cuda_ok(pinned ? cudaFreeHost(memory) : cudaFree(memory)); }
-
-static bool is_pinned_at(const char *host) {
-    struct cudaPointerAttributes found;
-    return cuda_ok(cudaPointerGetAttributes(&found, host)) && found.type == cudaMemoryTypeHost;
-}
-
-static bool is_pinned(const void *host, int64_t bytes) {
-    return is_pinned_at(host) && is_pinned_at((const char *)host + bytes - 1);
-}
 
 static bool create_event(device_event *event, bool timed) {
     cudaEvent_t created = NULL;
@@ -131,7 +125,8 @@ static bool synchronize(device_stream s) { return cuda_ok(cudaStreamSynchronize(
 
 static bool query(device_event event, bool *done) {
     const cudaError_t status = cudaEventQuery(event);
-    return (*done = cuda_ok(status)) || status == cudaErrorNotReady;
+    *done = cuda_succeeded(status);
+    return status == cudaErrorNotReady || cuda_ok(status);
 }
 
 static bool elapsed(device_event from, device_event to, double *seconds) {
@@ -176,7 +171,8 @@ const device_api tchol_cuda_device = {
     .open = open_device,
     .close = close_device,
     .enter = enter,
-    .leave = leave,
+    .leave = context_leave,
+    .fault = fault,
     .available = available,
     .allocate = allocate,
     .release = release,

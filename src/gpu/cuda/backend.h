@@ -15,7 +15,10 @@ typedef struct {
 
 extern cuda_state cuda;
 
+/* True for success. The last two also keep the first fault, for the verbose line. */
+bool cuda_succeeded(cudaError_t status);
 bool cuda_ok(cudaError_t status);
+bool blas_ok(cublasStatus_t status);
 
 typedef struct {
     __typeof__(tchol_cuda_device.potrf) potrf;

@@ -36,23 +36,23 @@ static cublasFillMode_t triangle(const device_matrix *a) {
 
 /* Transposed: A^T := inv((L^T)') A^T */
 static bool trsm(device_stream s, const device_matrix *a, const device_matrix *l) {
-    return CUBLAS(trsm)(cuda.handles[s], a->transposed ? CUBLAS_SIDE_LEFT : CUBLAS_SIDE_RIGHT, triangle(l), ADJOINT,
-                        CUBLAS_DIAG_NON_UNIT, height(a), width(a), &one, data(l), l->ld, data(a),
-                        a->ld) == CUBLAS_STATUS_SUCCESS;
+    return blas_ok(CUBLAS(trsm)(cuda.handles[s], a->transposed ? CUBLAS_SIDE_LEFT : CUBLAS_SIDE_RIGHT, triangle(l),
+                                ADJOINT, CUBLAS_DIAG_NON_UNIT, height(a), width(a), &one, data(l), l->ld, data(a),
+                                a->ld));
 }
 
 /* Transposed: C^T -= (A^T)' A^T */
 static bool syrk(device_stream s, const device_matrix *c, const device_matrix *a) {
-    return CUBLAS_HERK(cuda.handles[s], triangle(c), c->transposed ? ADJOINT : CUBLAS_OP_N, c->rows, a->cols,
-                       &(real){-1}, data(a), a->ld, &(real){1}, data(c), c->ld) == CUBLAS_STATUS_SUCCESS;
+    return blas_ok(CUBLAS_HERK(cuda.handles[s], triangle(c), c->transposed ? ADJOINT : CUBLAS_OP_N, c->rows, a->cols,
+                               &(real){-1}, data(a), a->ld, &(real){1}, data(c), c->ld));
 }
 
 /* Transposed: C^T -= (B^T)' A^T */
 static bool gemm(device_stream s, const device_matrix *c, const device_matrix *a, const device_matrix *b) {
     const device_matrix *left = c->transposed ? b : a, *right = c->transposed ? a : b;
-    return CUBLAS(gemm)(cuda.handles[s], c->transposed ? ADJOINT : CUBLAS_OP_N, c->transposed ? CUBLAS_OP_N : ADJOINT,
-                        height(c), width(c), a->cols, &minus_one, data(left), left->ld, data(right), right->ld, &one,
-                        data(c), c->ld) == CUBLAS_STATUS_SUCCESS;
+    return blas_ok(CUBLAS(gemm)(cuda.handles[s], c->transposed ? ADJOINT : CUBLAS_OP_N,
+                                c->transposed ? CUBLAS_OP_N : ADJOINT, height(c), width(c), a->cols, &minus_one,
+                                data(left), left->ld, data(right), right->ld, &one, data(c), c->ld));
 }
 
 /* Right-looking, by leaves: each solve is then a single small kernel. */

@@ -7,8 +7,7 @@
 /* Plans an operation, and runs it unless `memory` is NULL. Returns its bytes. */
 static int64_t perform(const hybrid *h, cpu_operation operation, int64_t k, char *memory, int *bad_pivot) {
     const int64_t count = h->blocks.count;
-    const view a1 = on_host(h, k, k + 1, k, k + 1), a2 = on_host(h, k + 1, count, k, k + 1);
-    const view b1 = on_host(h, k, k + 1, k - 1, k), b2 = on_host(h, k + 1, count, k - 1, k);
+    const view a1 = in_buffer(h, k, k + 1, k), a2 = in_buffer(h, k + 1, count, k);
     if (operation == CPU_POTRF) {
         potrf_plan p;
         TYPED(potrf_plan)(h->call, &p, &a1);
@@ -16,6 +15,7 @@ static int64_t perform(const hybrid *h, cpu_operation operation, int64_t k, char
         return p.bytes;
     }
     if (operation == CPU_SYRK) {
+        const view b1 = in_buffer(h, k, k + 1, k - 1);
         syrk_plan p;
         TYPED(syrk_plan)(h->call, &p, &a1, &b1);
         if (memory) TYPED(syrk_run)(h->call, &p, &a1, &b1, memory);
@@ -23,7 +23,7 @@ static int64_t perform(const hybrid *h, cpu_operation operation, int64_t k, char
     }
     sweep_plan p;
     if (operation == CPU_GEMM) {
-        const view right = adjoint(&b1);
+        const view b1 = in_buffer(h, k, k + 1, k - 1), b2 = in_buffer(h, k + 1, count, k - 1), right = adjoint(&b1);
         TYPED(gemm_plan)(h->call, &p, &a2, &b2, &right);
         if (memory) TYPED(gemm_run)(h->call, &p, &a2, &b2, &right, memory);
     } else { /* A2 := A2 inv(A1'), which is A2^T := inv(conj(A1)) A2^T */
@@ -37,7 +37,7 @@ static int64_t perform(const hybrid *h, cpu_operation operation, int64_t k, char
 int64_t cpu_bytes(const hybrid *h) {
     int64_t most = 0;
     for (int64_t k = 0; k < h->blocks.count; k++)
-        for (cpu_operation operation = CPU_SYRK; operation <= CPU_TRSM; operation++)
+        for (cpu_operation operation = k > 0 ? CPU_SYRK : CPU_POTRF; operation <= CPU_TRSM; operation++)
             most = max(most, perform(h, operation, k, NULL, NULL));
     return most;
 }

@@ -14,14 +14,22 @@ void update_columns(hybrid *h, int64_t j, int64_t j_end, const device_matrix *le
         update_time(&h->plan, (double)square.rows * ((double)square.rows / 2 + (double)below.rows), (double)left->cols);
 }
 
+/* Block rows [i, i_end) of block column j, from the caller's matrix. */
+static ticket upload(hybrid *h, int64_t i, int64_t i_end, int64_t j, const device_matrix *to, device_stream after) {
+    const view from = on_host(h, i, i_end, j, j + 1);
+    const copy c = {described(&from), *to, .staged = !h->pinned || i == j, .triangle = i == j, .step = j};
+    return transfer_add(&h->transfers, STREAM_UP, &c, after);
+}
+
 /* Queues uploads up to column `needed`, and further while that takes no waiting. */
 static void queue_uploads(hybrid *h, int64_t needed) {
     for (; h->queued < h->end && (h->queued < needed || transfer_has_room(&h->transfers, STREAM_UP, 2)) &&
            h->queued - h->frontier < QUEUE;
          h->queued++) {
-        const block a1 = block_of(h, h->queued, true, false), a2 = block_of(h, h->queued, false, false);
-        transfer_add(&h->transfers, STREAM_UP, &a1.both, STREAM_UP);
-        h->arrival[h->queued % QUEUE] = transfer_add(&h->transfers, STREAM_UP, &a2.both, STREAM_UP);
+        const int64_t j = h->queued, count = h->blocks.count;
+        const device_matrix a1 = in_slab(h, j, j + 1, j, j + 1), a2 = in_slab(h, j + 1, count, j, j + 1);
+        upload(h, j, j + 1, j, &a1, STREAM_UP);
+        h->arrival[j % QUEUE] = upload(h, j + 1, count, j, &a2, STREAM_UP);
     }
 }
 
@@ -29,16 +37,16 @@ static double entries_in(const hybrid *h, int64_t j) {
     return (double)tile_extent(&h->blocks, j) * (double)(h->a.rows - start(h, j));
 }
 
-/* Moves the frontier to column `needed`, or as far as the link has got by the model's clock. */
+/* Moves the frontier to column `needed`, or as far as the uploads have got by the model's clock. */
 static void admit(hybrid *h, int64_t needed) {
-    const double link = h->plan.rates.link;
-    for (; h->frontier < h->end && (h->frontier < needed || h->sent + entries_in(h, h->frontier) <= h->clock * link);
+    const double rate = h->plan.rates.arrival;
+    for (; h->frontier < h->end && (h->frontier < needed || h->sent + entries_in(h, h->frontier) <= h->clock * rate);
          h->frontier++) {
         queue_uploads(h, h->frontier + 1);
         transfer_precede(&h->transfers, h->arrival[h->frontier % QUEUE], STREAM_TRAILING);
         h->sent += entries_in(h, h->frontier);
     }
-    h->clock = fmax(h->clock, h->sent / link);
+    h->clock = fmax(h->clock, h->sent / rate);
     queue_uploads(h, 0);
 }
 
@@ -86,9 +94,8 @@ void next_slab(hybrid *h, int64_t bytes) {
     for (int i = 0; i < 2; i++) h->streamed[i] = carve(h, &cursor, rows, nb);
     ticket arrival[2];
     for (int64_t p = -1; p < h->first; p++) { /* panel p + 1 travels while panel p is used */
-        const view next = on_host(h, h->first, count, p + 1, p + 2);
-        const copy upload = {described(&next), h->streamed[(p + 1) % 2], false, p + 1};
-        if (p + 1 < h->first) arrival[(p + 1) % 2] = transfer_add(&h->transfers, STREAM_UP, &upload, STREAM_TRAILING);
+        if (p + 1 < h->first)
+            arrival[(p + 1) % 2] = upload(h, h->first, count, p + 1, &h->streamed[(p + 1) % 2], STREAM_TRAILING);
         if (p < 0) continue;
         transfer_precede(&h->transfers, arrival[p % 2], STREAM_TRAILING);
         update_columns(h, h->first, h->end, &h->streamed[p % 2], "catch up", p);

@@ -12,8 +12,8 @@ static void bring(hybrid *h, block *b, place where) {
         send_home(h, b, STREAM_URGENT_DOWN);
         transfer_finish(&h->transfers, b->home);
     } else if (!b->on_device) {
-        transfer_precede(&h->transfers, transfer_add(&h->transfers, STREAM_URGENT_UP, &b->both, STREAM_URGENT_UP),
-                         STREAM_PANEL);
+        const ticket sent = transfer_add(&h->transfers, STREAM_URGENT_UP, &b->both, STREAM_URGENT_UP);
+        transfer_precede(&h->transfers, sent, STREAM_PANEL);
         b->on_device = true;
     }
 }
@@ -47,18 +47,9 @@ static void on_panel_stream(hybrid *h, const block *target, const device_matrix 
     timeline_end(h->transfers.timeline);
 }
 
-/* Looks at the diagonal blocks that have come home, which is where a bad pivot on the GPU shows. */
-static void check_pivots(hybrid *h) {
-    if (h->factored - h->checked == 2 * QUEUE) transfer_finish(&h->transfers, h->diagonal[h->checked % (2 * QUEUE)]);
-    for (; h->checked < h->factored && transfer_is_done(&h->transfers, h->diagonal[h->checked % (2 * QUEUE)]);
-         h->checked++)
-        for (int64_t j = start(h, h->checked); j < start(h, h->checked + 1) && (!h->bad_pivot || j < h->bad_pivot - 1);
-             j++)
-            if (!is_good_pivot(real_part(*entry(&h->a, j, j)))) h->bad_pivot = j + 1;
-}
-
 /* A1 -= B1 B1' and A2 -= B2 B1'. The GPU's share is issued first, so that both work at once. */
-static void update_panel(hybrid *h, const placement *where, int64_t k, block *a1, block *a2, block *b) {
+static void update_panel(hybrid *h, const placement *where, int64_t k) {
+    block *a1 = &column_of(h, k)->a1, *a2 = &column_of(h, k)->a2, *b = &column_of(h, k - 1)->a2;
     const int64_t count = h->blocks.count;
     const device_matrix b1 = in_slab(h, k, k + 1, k - 1, k), b2 = in_slab(h, k + 1, count, k - 1, k);
     if (where->syrk == ON_GPU && claim(h, a1, ON_GPU)) on_panel_stream(h, a1, &b1, &b1);
@@ -72,16 +63,16 @@ static void update_panel(hybrid *h, const placement *where, int64_t k, block *a1
     if (where->gemm == ON_CPU && claim(h, a2, ON_CPU)) run_on_cpu(h, CPU_GEMM, k);
 }
 
-static void factor_panel(hybrid *h, const placement *where, int64_t k, block *a1, block *a2) {
+static void factor_panel(hybrid *h, const placement *where, int64_t k) {
+    column *c = column_of(h, k);
+    block *a1 = &c->a1, *a2 = &c->a2;
     if (!claim(h, a1, where->potrf)) return;
-    if (where->potrf == ON_GPU) on_panel_stream(h, a1, NULL, NULL);
-    const int bad = where->potrf == ON_CPU ? run_on_cpu(h, CPU_POTRF, k) : 0;
-    if (bad) {
-        h->bad_pivot = start(h, k) + bad;
-        return;
-    }
+    if (where->potrf == ON_GPU)
+        on_panel_stream(h, a1, NULL, NULL);
+    else
+        c->bad_pivot = run_on_cpu(h, CPU_POTRF, k);
+    if (c->bad_pivot) return;
     send_home(h, a1, STREAM_DOWN);
-    h->diagonal[h->factored++ % (2 * QUEUE)] = a1->home;
     if (!claim(h, a2, where->trsm)) return;
     bring(h, a1, where->trsm);
     if (where->trsm == ON_GPU)
@@ -91,15 +82,14 @@ static void factor_panel(hybrid *h, const placement *where, int64_t k, block *a1
     send_home(h, a2, STREAM_DOWN);
 }
 
-/* Factors block column k. *b is the panel before it, and becomes this one. */
-static void step(hybrid *h, int64_t k, block *b) {
+/* Factors block column k. False if there are to be no more steps. */
+static bool step(hybrid *h, int64_t k) {
     session *s = h->session;
     const int64_t begun = nanoseconds(), rows = h->a.rows - start(h, k + 1), past_slab = h->a.rows - start(h, h->end);
     const double ns = sqrt(square(rows) - square(past_slab)),
                  clock = h->clock; /* the order of a triangle as large as A3 */
     const tchol_schedule schedule = schedule_for(&h->plan, ns);
     const placement *where = &placements[schedule];
-    block a1 = block_of(h, k, true, k > 0), a2 = block_of(h, k, false, k > 0);
 
     if (k > 0) ASK(s, wait, STREAM_PANEL, s->events[COLUMN_READY]);
     if (k > h->first) {
@@ -109,28 +99,29 @@ static void step(hybrid *h, int64_t k, block *b) {
     }
     ASK(s, record, s->events[COLUMN_READY], STREAM_TRAILING);
     if (schedule == TCHOL_SCHEDULE_PLAIN) transfer_finish_all(&h->transfers), ASK(s, synchronize, STREAM_TRAILING);
-    if (k > h->first) update_panel(h, where, k, &a1, &a2, b);
-    factor_panel(h, where, k, &a1, &a2);
-    if (k + 1 < h->end && !h->bad_pivot) bring(h, &a2, ON_GPU);
+    column *c = begin_column(h, k); /* it may keep the host busy, so the GPU gets its work first */
+    if (!c) return false;
+    if (k > h->first) update_panel(h, where, k);
+    factor_panel(h, where, k);
+    h->issued++;
+    if (k + 1 < h->end && !c->bad_pivot) bring(h, &c->a2, ON_GPU);
     ASK(s, record, s->events[PANEL_READY], STREAM_PANEL);
-    if ((k == h->first || where->potrf == ON_GPU) && !h->bad_pivot) catch_up(h, k);
+    if ((k == h->first || where->potrf == ON_GPU) && !c->bad_pivot) catch_up(h, k);
 
-    *b = a2;
     h->clock = fmax(h->clock, clock + panel_time(&h->plan, schedule, (double)rows));
     h->steps[schedule]++;
     transfer_progress(&h->transfers);
-    check_pivots(h);
     timeline_host(h->transfers.timeline, where->name, k, begun);
+    return !c->bad_pivot && !s->failed;
 }
 
 void run_steps(hybrid *h, int64_t bytes) {
     while (h->end < h->blocks.count && !h->bad_pivot && !h->session->failed) {
         next_slab(h, bytes);
-        block panel = {0};
-        for (int64_t k = h->first; k < h->end && !h->bad_pivot && !h->session->failed; k++) step(h, k, &panel);
+        for (int64_t k = h->first; k < h->end && step(h, k); k++) continue;
+        commit_columns(h, h->issued);
         transfer_finish_all(&h->transfers);
         ASK(h->session, synchronize, STREAM_PANEL);
         ASK(h->session, synchronize, STREAM_TRAILING);
-        check_pivots(h);
     }
 }
