@@ -42,5 +42,5 @@ $(BUILD)/peer-cusolver.so: $(CUSOLVER_OBJECT)
 SHARED_LIBRARIES += libtchol_cuda
 all: $(BUILD)/libtchol_cuda.so
 
-include tests/cuda/stand_in.mk
+include bench/gpu/gpu.mk tests/cuda/stand_in.mk
 endif
