@@ -4,8 +4,9 @@
 #include <setjmp.h>
 #include <ucontext.h>
 
-/* swapcontext makes a system call at each switch, and the sanitizers intercept longjmp. Clang has these on x86 only. */
-#if defined(__x86_64__)
+/* swapcontext makes a system call at each switch, and the sanitizers intercept longjmp. Clang's builtins lose
+ * registers. */
+#if !defined(__clang__)
 #define SAVE(place) __builtin_setjmp((void **)(place))
 #define RESUME(place) __builtin_longjmp((void **)(place), 1)
 #else
