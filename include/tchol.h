@@ -19,7 +19,7 @@
 #define TCHOL_COL_MAJOR 102
 
 #define TCHOL_ERR_MEMORY (-1010) /* no workspace; nothing was written */
-#define TCHOL_ERR_DEVICE (-1020) /* the GPU is missing or failed */
+#define TCHOL_ERR_DEVICE (-1020) /* the GPU is missing */
 #define TCHOL_ERR_LAPACK (-1030) /* never returned */
 #define TCHOL_ERR_MPI (-1040)    /* an MPI call returned an error */
 

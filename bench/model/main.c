@@ -25,7 +25,8 @@ static estimate measure(const instance *t, char *work, int threads, bool modelle
     int calls = 0, info = 0;
     tchol_set_num_threads(threads);
     model_reset();
-    for (const double start = seconds(); calls < MOST_CALLS && seconds() < start + (calls < 3 ? 10 : 1); calls++) {
+    for (const double start = seconds(); calls == 0 || (calls < MOST_CALLS && seconds() < start + (calls < 3 ? 10 : 1));
+         calls++) {
         memcpy(work, t->pristine, (size_t)t->bytes);
         const double begun = seconds();
         if (modelled) model_begin();

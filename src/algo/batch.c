@@ -105,6 +105,7 @@ static NOINLINE int run(call *c, job *j, const batch *a, const batch *b, int64_t
     else
         note_threads(c, team_for(j->threads, ceil_div(count, j->share), task, j));
     workspace_close(j->memory, j->threads * j->member_bytes);
+    j->memory = NULL;
     return 0;
 }
 

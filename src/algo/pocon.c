@@ -23,8 +23,8 @@ typedef struct {
 } estimator;
 
 INLINE real magnitude(scalar x) {
-    const real squared = squared_magnitude(x);
     if (!IS_COMPLEX) return (real)fabs(real_part(x));
+    const real squared = squared_magnitude(x);
     return is_normal_pivot(squared) ? square_root(squared) : (real)hypot(real_part(x), imaginary_part(x));
 }
 

@@ -29,4 +29,4 @@ uninstall:
 
 dist:
 	tar czf tchol-$(VERSION).tar.gz --sort=name --owner=0 --group=0 --exclude=__pycache__ \
-	    --transform 's|^|tchol-$(VERSION)/|' Makefile README.md LICENSE include src tests bench docs
+	    --transform 's|^|tchol-$(VERSION)/|' Makefile README.md CHANGELOG.md LICENSE include src tests bench docs

@@ -25,7 +25,7 @@ typedef struct {
     options *options;
 } visit;
 
-INLINE void begin_visit(visit *v, const void *address, int width, UNUSED bool may_use_gpu) {
+INLINE void begin_visit(visit *v, const void *address, int width) {
     options *o = private_options();
     *v = (visit){{host_blas_threads, address}, width, o};
     o->lapack_caller = &v->caller;

@@ -25,8 +25,8 @@
 enum { COLUMNS = TCHOL_COL_MAJOR };
 
 /* A macro, so that the return address is the Fortran name's. */
-#define BEGIN_VISIT(v, uplo, n, lda, info, may_use_gpu)                                                                \
-    begin_visit(v, __builtin_return_address(0), WIDTH(__builtin_return_address(0), uplo, n, lda, info), may_use_gpu)
+#define BEGIN_VISIT(v, uplo, n, lda, info)                                                                             \
+    begin_visit(v, __builtin_return_address(0), WIDTH(__builtin_return_address(0), uplo, n, lda, info))
 
 /* LAPACK knows no out-of-memory code, so those calls are done again without workspace. */
 static NOINLINE int without_workspace(int (*routine)(const view *), char uplo, int64_t n, scalar *a, int64_t lda) {
@@ -55,7 +55,7 @@ static int posv(char uplo, int64_t n, int64_t k, scalar *a, int64_t lda, scalar 
 
 TCHOL_API void FORTRAN(potrf)(const char *uplo, const void *n, scalar *a, const void *lda, void *info) {
     visit v;
-    BEGIN_VISIT(&v, uplo, n, lda, info, true);
+    BEGIN_VISIT(&v, uplo, n, lda, info);
     const int w = v.width;
     end_visit(&v, ROUTINE(potrf), potrf(*uplo, get_integer(n, w), a, get_integer(lda, w)), info);
 }
@@ -63,7 +63,7 @@ TCHOL_API void FORTRAN(potrf)(const char *uplo, const void *n, scalar *a, const 
 TCHOL_API void FORTRAN(potrs)(const char *uplo, const void *n, const void *nrhs, const scalar *l, const void *ldl,
                               scalar *b, const void *ldb, void *info) {
     visit v;
-    BEGIN_VISIT(&v, uplo, n, ldl, info, false);
+    BEGIN_VISIT(&v, uplo, n, ldl, info);
     const int w = v.width;
     end_visit(&v, ROUTINE(potrs),
               potrs(*uplo, get_integer(n, w), get_integer(nrhs, w), l, get_integer(ldl, w), b, get_integer(ldb, w)),
@@ -73,7 +73,7 @@ TCHOL_API void FORTRAN(potrs)(const char *uplo, const void *n, const void *nrhs,
 TCHOL_API void FORTRAN(posv)(const char *uplo, const void *n, const void *nrhs, scalar *a, const void *lda, scalar *b,
                              const void *ldb, void *info) {
     visit v;
-    BEGIN_VISIT(&v, uplo, n, lda, info, true);
+    BEGIN_VISIT(&v, uplo, n, lda, info);
     const int w = v.width;
     end_visit(&v, ROUTINE(posv),
               posv(*uplo, get_integer(n, w), get_integer(nrhs, w), a, get_integer(lda, w), b, get_integer(ldb, w)),
@@ -82,7 +82,7 @@ TCHOL_API void FORTRAN(posv)(const char *uplo, const void *n, const void *nrhs, 
 
 TCHOL_API void FORTRAN(potri)(const char *uplo, const void *order, scalar *l, const void *leading, void *info) {
     visit v;
-    BEGIN_VISIT(&v, uplo, order, leading, info, false);
+    BEGIN_VISIT(&v, uplo, order, leading, info);
     const int w = v.width;
     const int64_t n = get_integer(order, w), ldl = get_integer(leading, w);
     int result = PUBLIC(potri)(COLUMNS, *uplo, n, l, ldl);
@@ -93,7 +93,7 @@ TCHOL_API void FORTRAN(potri)(const char *uplo, const void *order, scalar *l, co
 TCHOL_API void FORTRAN(pstrf)(const char *uplo, const void *order, scalar *a, const void *leading, void *piv,
                               void *rank, const real *tol, UNUSED real *work, void *info) {
     visit v;
-    BEGIN_VISIT(&v, uplo, order, leading, info, false);
+    BEGIN_VISIT(&v, uplo, order, leading, info);
     const int w = v.width;
     const int64_t n = get_integer(order, w), lda = get_integer(leading, w);
     const real tolerance = isnan(*tol) ? 0 : *tol; /* LAPACK accepts NaN, and then stops at no tolerance */
@@ -125,7 +125,7 @@ TCHOL_API void FORTRAN(MIXED)(const char *uplo, const void *order, const void *n
                               const scalar *b, const void *leading_b, scalar *x, const void *leading_x, WORK_ARRAYS,
                               void *iter, void *info) {
     visit v;
-    BEGIN_VISIT(&v, uplo, order, leading_a, info, true);
+    BEGIN_VISIT(&v, uplo, order, leading_a, info);
     const int w = v.width;
     const int64_t n = get_integer(order, w), k = get_integer(nrhs, w), lda = get_integer(leading_a, w);
     const int64_t ldb = get_integer(leading_b, w), ldx = get_integer(leading_x, w);

@@ -206,7 +206,7 @@ static int workers_allowed(int size, int calling) {
     if (calling == 1) return size - 1;
     cpu_set_t cores;
     system_affinity(&cores);
-    return (int)max(size, min(CPU_COUNT(&cores), system_quota())) - calling;
+    return (int)max(max(size, min(CPU_COUNT(&cores), system_quota())) - calling, 0);
 }
 
 static int recruit(const offer *o, int allowed) {

@@ -220,7 +220,8 @@ int64_t NATIVE(_lanes_bytes)(int64_t n, int64_t columns) {
     return measure.used;
 }
 
-void NATIVE(_potrf_lanes)(const view *a, int64_t stride, int64_t count, int *failed, void *scratch) {
+__attribute__((nonnull(5))) void NATIVE(_potrf_lanes)(const view *a, int64_t stride, int64_t count, int *failed,
+                                                      void *scratch) {
     batch_scratch memory = lay_out(&(arena){scratch, 0}, a->rows, 0), *s = &memory;
     plan_layout(&s->a, a, LOWER, stride);
     const real limit = 1 / (4 * REAL_EPSILON) / (real)a->rows;
@@ -259,8 +260,8 @@ static void solve_lanes(int64_t n, const real *l, real *x, vec sign) {
                           svec_signed(svec_load_packed(x + i * SVEC_REALS), vec_sub(vec_zero(), sign)));
 }
 
-void NATIVE(_potrs_lanes)(const view *l, int64_t l_stride, const view *b, int64_t b_stride, int64_t count,
-                          void *scratch) {
+__attribute__((nonnull)) void NATIVE(_potrs_lanes)(const view *l, int64_t l_stride, const view *b, int64_t b_stride,
+                                                   int64_t count, void *scratch) {
     const int64_t n = l->rows;
     batch_scratch memory = lay_out(&(arena){scratch, 0}, n, b->cols), *s = &memory;
     plan_layout(&s->a, l, LOWER, l_stride);
