@@ -113,9 +113,10 @@ static int potrf_by_division(const view *a) {
     for (int j = 0; j < a->rows; j++) {
         real pivot = real_part(*entry(a, j, j));
         for (int k = 0; k < j; k++) pivot -= squared_magnitude(*entry(a, j, k));
-        *entry(a, j, j) = is_good_pivot(pivot) ? square_root(pivot) : pivot;
+        const real root = square_root((real)fabs(pivot)); /* clang takes it before the test, so it must raise nothing */
+        *entry(a, j, j) = is_good_pivot(pivot) ? root : pivot;
         if (!is_good_pivot(pivot)) return j + 1;
-        divide_column(a, a, j + 1, j, square_root(pivot));
+        divide_column(a, a, j + 1, j, root);
     }
     return 0;
 }
