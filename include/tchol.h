@@ -73,6 +73,39 @@ TCHOL_API int tchol_cpstrf(int layout, char uplo, int64_t n, tchol_complex_float
 TCHOL_API int tchol_zpstrf(int layout, char uplo, int64_t n, tchol_complex_double *a, int64_t lda, int *piv, int *rank,
                            double tol);
 
+/* Factors the first k columns, and leaves the Schur complement A22 - L21 L21' in the rest. */
+TCHOL_API int tchol_spotrf_partial(int layout, char uplo, int64_t n, int64_t k, float *a, int64_t lda);
+TCHOL_API int tchol_dpotrf_partial(int layout, char uplo, int64_t n, int64_t k, double *a, int64_t lda);
+TCHOL_API int tchol_cpotrf_partial(int layout, char uplo, int64_t n, int64_t k, tchol_complex_float *a, int64_t lda);
+TCHOL_API int tchol_zpotrf_partial(int layout, char uplo, int64_t n, int64_t k, tchol_complex_double *a, int64_t lda);
+
+/* A = L S L' for a quasi-definite A. S is p times +1, then n - p times -1, and L's diagonal is positive. Returns the
+ * first pivot that has the wrong sign, or is zero or not finite. */
+TCHOL_API int tchol_spotrf_signed(int layout, char uplo, int64_t n, int64_t p, float *a, int64_t lda);
+TCHOL_API int tchol_dpotrf_signed(int layout, char uplo, int64_t n, int64_t p, double *a, int64_t lda);
+TCHOL_API int tchol_cpotrf_signed(int layout, char uplo, int64_t n, int64_t p, tchol_complex_float *a, int64_t lda);
+TCHOL_API int tchol_zpotrf_signed(int layout, char uplo, int64_t n, int64_t p, tchol_complex_double *a, int64_t lda);
+
+/* B := inv(L S L') B, from that factor. */
+TCHOL_API int tchol_spotrs_signed(int layout, char uplo, int64_t n, int64_t p, int64_t nrhs, const float *l,
+                                  int64_t ldl, float *b, int64_t ldb);
+TCHOL_API int tchol_dpotrs_signed(int layout, char uplo, int64_t n, int64_t p, int64_t nrhs, const double *l,
+                                  int64_t ldl, double *b, int64_t ldb);
+TCHOL_API int tchol_cpotrs_signed(int layout, char uplo, int64_t n, int64_t p, int64_t nrhs,
+                                  const tchol_complex_float *l, int64_t ldl, tchol_complex_float *b, int64_t ldb);
+TCHOL_API int tchol_zpotrs_signed(int layout, char uplo, int64_t n, int64_t p, int64_t nrhs,
+                                  const tchol_complex_double *l, int64_t ldl, tchol_complex_double *b, int64_t ldb);
+
+/* a holds A, and ends as the factor of A + X X'. X is n by k. */
+TCHOL_API int tchol_spotrf_gram(int layout, char uplo, int64_t n, int64_t k, float *a, int64_t lda, const float *x,
+                                int64_t ldx);
+TCHOL_API int tchol_dpotrf_gram(int layout, char uplo, int64_t n, int64_t k, double *a, int64_t lda, const double *x,
+                                int64_t ldx);
+TCHOL_API int tchol_cpotrf_gram(int layout, char uplo, int64_t n, int64_t k, tchol_complex_float *a, int64_t lda,
+                                const tchol_complex_float *x, int64_t ldx);
+TCHOL_API int tchol_zpotrf_gram(int layout, char uplo, int64_t n, int64_t k, tchol_complex_double *a, int64_t lda,
+                                const tchol_complex_double *x, int64_t ldx);
+
 /* Factors A in place, then B := inv(A) B. */
 TCHOL_API int tchol_sposv(int layout, char uplo, int64_t n, int64_t nrhs, float *a, int64_t lda, float *b, int64_t ldb);
 TCHOL_API int tchol_dposv(int layout, char uplo, int64_t n, int64_t nrhs, double *a, int64_t lda, double *b,
@@ -141,7 +174,7 @@ TCHOL_API int tchol_dlogdet(int64_t n, const double *l, int64_t ldl, double *log
 TCHOL_API int tchol_clogdet(int64_t n, const tchol_complex_float *l, int64_t ldl, float *logdet);
 TCHOL_API int tchol_zlogdet(int64_t n, const tchol_complex_double *l, int64_t ldl, double *logdet);
 
-/* The next four change a factor in O(k n^2). One that fails returns > 0 and leaves l as it was. */
+/* The next five change a factor in O(k n^2). One that fails returns > 0 and leaves l as it was. */
 
 /* The factor of A + X X', and of A - X X'; X is n by k. */
 TCHOL_API int tchol_supdate(int layout, char uplo, int64_t n, int64_t k, float *l, int64_t ldl, const float *x,
@@ -174,6 +207,98 @@ TCHOL_API int tchol_cdelete(int layout, char uplo, int64_t n, int64_t first, int
                             int64_t ldl);
 TCHOL_API int tchol_zdelete(int layout, char uplo, int64_t n, int64_t first, int64_t k, tchol_complex_double *l,
                             int64_t ldl);
+
+/* The reverse of delete. l holds a factor of order n, with room for n + k. X, of n + k by k, is columns
+ * first .. first + k - 1 of the new A. */
+TCHOL_API int tchol_sinsert(int layout, char uplo, int64_t n, int64_t first, int64_t k, float *l, int64_t ldl,
+                            const float *x, int64_t ldx);
+TCHOL_API int tchol_dinsert(int layout, char uplo, int64_t n, int64_t first, int64_t k, double *l, int64_t ldl,
+                            const double *x, int64_t ldx);
+TCHOL_API int tchol_cinsert(int layout, char uplo, int64_t n, int64_t first, int64_t k, tchol_complex_float *l,
+                            int64_t ldl, const tchol_complex_float *x, int64_t ldx);
+TCHOL_API int tchol_zinsert(int layout, char uplo, int64_t n, int64_t first, int64_t k, tchol_complex_double *l,
+                            int64_t ldl, const tchol_complex_double *x, int64_t ldx);
+
+/* For any triangular matrix, whose diagonal may be negative, complex or (diag 'U') all ones. Both return k, and change
+ * nothing, if a_kk is zero. */
+
+/* B := inv(A) B (trans 'N'), inv(A^T) B ('T') or inv(A') B ('C') */
+TCHOL_API int tchol_strtrs(int layout, char uplo, char trans, char diag, int64_t n, int64_t nrhs, const float *a,
+                           int64_t lda, float *b, int64_t ldb);
+TCHOL_API int tchol_dtrtrs(int layout, char uplo, char trans, char diag, int64_t n, int64_t nrhs, const double *a,
+                           int64_t lda, double *b, int64_t ldb);
+TCHOL_API int tchol_ctrtrs(int layout, char uplo, char trans, char diag, int64_t n, int64_t nrhs,
+                           const tchol_complex_float *a, int64_t lda, tchol_complex_float *b, int64_t ldb);
+TCHOL_API int tchol_ztrtrs(int layout, char uplo, char trans, char diag, int64_t n, int64_t nrhs,
+                           const tchol_complex_double *a, int64_t lda, tchol_complex_double *b, int64_t ldb);
+
+/* A := inv(A) */
+TCHOL_API int tchol_strtri(int layout, char uplo, char diag, int64_t n, float *a, int64_t lda);
+TCHOL_API int tchol_dtrtri(int layout, char uplo, char diag, int64_t n, double *a, int64_t lda);
+TCHOL_API int tchol_ctrtri(int layout, char uplo, char diag, int64_t n, tchol_complex_float *a, int64_t lda);
+TCHOL_API int tchol_ztrtri(int layout, char uplo, char diag, int64_t n, tchol_complex_double *a, int64_t lda);
+
+/* potrf, potrs and posv for a band of kd diagonals beside the main one, stored as in LAPACKE. */
+TCHOL_API int tchol_spbtrf(int layout, char uplo, int64_t n, int64_t kd, float *ab, int64_t ldab);
+TCHOL_API int tchol_dpbtrf(int layout, char uplo, int64_t n, int64_t kd, double *ab, int64_t ldab);
+TCHOL_API int tchol_cpbtrf(int layout, char uplo, int64_t n, int64_t kd, tchol_complex_float *ab, int64_t ldab);
+TCHOL_API int tchol_zpbtrf(int layout, char uplo, int64_t n, int64_t kd, tchol_complex_double *ab, int64_t ldab);
+TCHOL_API int tchol_spbtrs(int layout, char uplo, int64_t n, int64_t kd, int64_t nrhs, const float *ab, int64_t ldab,
+                           float *b, int64_t ldb);
+TCHOL_API int tchol_dpbtrs(int layout, char uplo, int64_t n, int64_t kd, int64_t nrhs, const double *ab, int64_t ldab,
+                           double *b, int64_t ldb);
+TCHOL_API int tchol_cpbtrs(int layout, char uplo, int64_t n, int64_t kd, int64_t nrhs, const tchol_complex_float *ab,
+                           int64_t ldab, tchol_complex_float *b, int64_t ldb);
+TCHOL_API int tchol_zpbtrs(int layout, char uplo, int64_t n, int64_t kd, int64_t nrhs, const tchol_complex_double *ab,
+                           int64_t ldab, tchol_complex_double *b, int64_t ldb);
+TCHOL_API int tchol_spbsv(int layout, char uplo, int64_t n, int64_t kd, int64_t nrhs, float *ab, int64_t ldab, float *b,
+                          int64_t ldb);
+TCHOL_API int tchol_dpbsv(int layout, char uplo, int64_t n, int64_t kd, int64_t nrhs, double *ab, int64_t ldab,
+                          double *b, int64_t ldb);
+TCHOL_API int tchol_cpbsv(int layout, char uplo, int64_t n, int64_t kd, int64_t nrhs, tchol_complex_float *ab,
+                          int64_t ldab, tchol_complex_float *b, int64_t ldb);
+TCHOL_API int tchol_zpbsv(int layout, char uplo, int64_t n, int64_t kd, int64_t nrhs, tchol_complex_double *ab,
+                          int64_t ldab, tchol_complex_double *b, int64_t ldb);
+
+/* The same, and potri, for a triangle that is packed into n (n + 1) / 2 entries. */
+TCHOL_API int tchol_spptrf(int layout, char uplo, int64_t n, float *ap);
+TCHOL_API int tchol_dpptrf(int layout, char uplo, int64_t n, double *ap);
+TCHOL_API int tchol_cpptrf(int layout, char uplo, int64_t n, tchol_complex_float *ap);
+TCHOL_API int tchol_zpptrf(int layout, char uplo, int64_t n, tchol_complex_double *ap);
+TCHOL_API int tchol_spptrs(int layout, char uplo, int64_t n, int64_t nrhs, const float *ap, float *b, int64_t ldb);
+TCHOL_API int tchol_dpptrs(int layout, char uplo, int64_t n, int64_t nrhs, const double *ap, double *b, int64_t ldb);
+TCHOL_API int tchol_cpptrs(int layout, char uplo, int64_t n, int64_t nrhs, const tchol_complex_float *ap,
+                           tchol_complex_float *b, int64_t ldb);
+TCHOL_API int tchol_zpptrs(int layout, char uplo, int64_t n, int64_t nrhs, const tchol_complex_double *ap,
+                           tchol_complex_double *b, int64_t ldb);
+TCHOL_API int tchol_sppsv(int layout, char uplo, int64_t n, int64_t nrhs, float *ap, float *b, int64_t ldb);
+TCHOL_API int tchol_dppsv(int layout, char uplo, int64_t n, int64_t nrhs, double *ap, double *b, int64_t ldb);
+TCHOL_API int tchol_cppsv(int layout, char uplo, int64_t n, int64_t nrhs, tchol_complex_float *ap,
+                          tchol_complex_float *b, int64_t ldb);
+TCHOL_API int tchol_zppsv(int layout, char uplo, int64_t n, int64_t nrhs, tchol_complex_double *ap,
+                          tchol_complex_double *b, int64_t ldb);
+TCHOL_API int tchol_spptri(int layout, char uplo, int64_t n, float *ap);
+TCHOL_API int tchol_dpptri(int layout, char uplo, int64_t n, double *ap);
+TCHOL_API int tchol_cpptri(int layout, char uplo, int64_t n, tchol_complex_float *ap);
+TCHOL_API int tchol_zpptri(int layout, char uplo, int64_t n, tchol_complex_double *ap);
+
+/* And in rectangular full packed form. transr is 'N', or else 'T' if real and 'C' if complex. */
+TCHOL_API int tchol_spftrf(int layout, char transr, char uplo, int64_t n, float *a);
+TCHOL_API int tchol_dpftrf(int layout, char transr, char uplo, int64_t n, double *a);
+TCHOL_API int tchol_cpftrf(int layout, char transr, char uplo, int64_t n, tchol_complex_float *a);
+TCHOL_API int tchol_zpftrf(int layout, char transr, char uplo, int64_t n, tchol_complex_double *a);
+TCHOL_API int tchol_spftrs(int layout, char transr, char uplo, int64_t n, int64_t nrhs, const float *a, float *b,
+                           int64_t ldb);
+TCHOL_API int tchol_dpftrs(int layout, char transr, char uplo, int64_t n, int64_t nrhs, const double *a, double *b,
+                           int64_t ldb);
+TCHOL_API int tchol_cpftrs(int layout, char transr, char uplo, int64_t n, int64_t nrhs, const tchol_complex_float *a,
+                           tchol_complex_float *b, int64_t ldb);
+TCHOL_API int tchol_zpftrs(int layout, char transr, char uplo, int64_t n, int64_t nrhs, const tchol_complex_double *a,
+                           tchol_complex_double *b, int64_t ldb);
+TCHOL_API int tchol_spftri(int layout, char transr, char uplo, int64_t n, float *a);
+TCHOL_API int tchol_dpftri(int layout, char transr, char uplo, int64_t n, double *a);
+TCHOL_API int tchol_cpftri(int layout, char transr, char uplo, int64_t n, tchol_complex_float *a);
+TCHOL_API int tchol_zpftri(int layout, char transr, char uplo, int64_t n, tchol_complex_double *a);
 
 /* count matrices, stride entries apart. Returns how many failed; info[i] is matrix i's result. */
 TCHOL_API int tchol_spotrf_batch(int layout, char uplo, int64_t n, float *a, int64_t lda, int64_t stride, int64_t count,
