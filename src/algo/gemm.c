@@ -19,7 +19,8 @@ void TYPED(gemm_plan)(call *c, sweep_plan *p, const view *target, const view *a,
     p->set = plan_kernels(c, a->rows, max(target->ld, max(a->ld, b->ld)));
     p->kind = SWEEP_FULL;
     p->hermitian = p->by_vectors = false;
-    if (p->on_grid) TYPED(sweep_plan_grid)(c, p, a, b->cols);
+    const storage dense = dense_storage(a);
+    if (p->on_grid) TYPED(sweep_plan_grid)(c, p, &dense, b->cols);
 }
 
 void TYPED(gemm_run)(call *c, sweep_plan *p, const view *target, const view *a, const view *b, char *memory) {

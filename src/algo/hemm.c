@@ -32,7 +32,8 @@ int TYPED(hemm)(call *c, const view *a, const view *x, const view *r) {
         subtract_as_one_pe(p.set, a, x, r);
         return 0;
     }
-    TYPED(sweep_plan_grid)(c, &p, a, x->cols);
+    const storage dense = dense_storage(a);
+    TYPED(sweep_plan_grid)(c, &p, &dense, x->cols);
     char *memory = workspace_open(p.bytes);
     if (!memory) return TCHOL_ERR_MEMORY;
     TYPED(sweep_run)(c, &p, "hemm", act, a, x, r, memory);

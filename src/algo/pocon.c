@@ -4,6 +4,7 @@
 #include "algo/algo.h"
 
 #include "algo/sweep.h"
+#include "algo/unblocked.h"
 #include "base/exceptions.h"
 
 #include <string.h>
@@ -11,7 +12,7 @@
 enum { MOST_CORNERS = 4 };
 
 typedef struct {
-    call *call;
+    call *call; /* NULL if there is no workspace */
     const view *l;
     int64_t n;
     scalar *x;
@@ -32,7 +33,11 @@ INLINE real magnitude(scalar x) {
 static real multiply(estimator *e) {
     const view column = column_major(e->x, e->n, 1, e->n);
     for (int64_t i = 0; i < e->n; i++) e->x[i] *= e->root;
-    TYPED(trsm_run)(e->call, &e->solve, e->l, &column, e->solve_memory);
+    const storage dense = dense_storage(e->l);
+    if (e->call)
+        TYPED(trsm_run)(e->call, &e->solve, e->l, &column, e->solve_memory);
+    else
+        TYPED(unblocked_solve)(&dense, &column, SWEEP_BOTH_WAYS);
     real norm = 0;
     for (int64_t i = 0; i < e->n; i++) {
         e->x[i] *= e->root;
@@ -102,6 +107,21 @@ static real estimate_norm(estimator *e) {
     return at_ramp > at_corner ? at_ramp : at_corner;
 }
 
+static real estimate_rcond(estimator *e) {
+    memset(e->positive, 0, (size_t)e->n * sizeof *e->positive);
+    const exceptions held = exceptions_hold();
+    const real condition = estimate_norm(e);
+    const real rcond = !e->overflowed && condition > 0 ? 1 / condition : 0;
+    exceptions_drop(&held);
+    return rcond;
+}
+
+int TYPED(unblocked_pocon)(const view *l, real norm, real *rcond, scalar *work) {
+    estimator e = {.l = l, .n = l->rows, .x = work, .positive = (bool *)(work + l->rows), .root = square_root(norm)};
+    *rcond = estimate_rcond(&e);
+    return 0;
+}
+
 static int64_t lay_out(estimator *e, arena memory) {
     e->x = arena_take(&memory, e->n, sizeof *e->x);
     e->positive = arena_take(&memory, e->n, sizeof *e->positive);
@@ -122,11 +142,7 @@ int TYPED(pocon)(call *c, const view *l, real norm, real *rcond) {
     char *memory = workspace_open(bytes);
     if (!memory) return TCHOL_ERR_MEMORY;
     lay_out(&e, (arena){memory, 0});
-    memset(e.positive, 0, (size_t)n * sizeof *e.positive);
-    const exceptions held = exceptions_hold();
-    const real condition = estimate_norm(&e);
-    *rcond = !e.overflowed && condition > 0 ? 1 / condition : 0;
-    exceptions_drop(&held);
+    *rcond = estimate_rcond(&e);
     workspace_close(memory, bytes);
     return 0;
 }

@@ -3,138 +3,108 @@
  *   potrf   L_kk L_kk' = A_kk
  *   trsm    L_ik = A_ik inv(L_kk')     for i > k
  *   syrk    A_ii -= L_ik L_ik'         for i > k
- *   gemm    A_ij -= L_ik L_jk'         for i > j > k */
+ *   gemm    A_ij -= L_ik L_jk'         for i > j > k
+ *
+ * For A + X X', steps that add the products of X's tiles come first. For L S L', what is left at the joint is
+ * negated, and the steps go on. */
 #include "algo/potrf.h"
 
 #include "grid/grid.h"
 
 #include <string.h>
 
-static envelope *divisor_of(const potrf_plan *p, int64_t k) { return envelope_at(&p->panel, k * p->cuts.parts, k); }
+/* The tile of L's columns that a step makes. It is negative in X's steps. */
+static int64_t column_in(const potrf_plan *p, int64_t k) { return k - p->x_tiles.count; }
 
-static int64_t potrf(const potrf_plan *p, int64_t k) {
-    const range diagonal = tile_range(&p->cuts.tiles, k);
-    const view a_kk = tile_at(&p->a, diagonal, diagonal);
+static envelope *divisor_of(const potrf_plan *p, int64_t k) {
+    return envelope_at(&p->panel, column_in(p, k) * p->cuts.parts, k);
+}
+
+static int64_t potrf(const potrf_plan *p, int64_t k, char *spare) {
+    const range diagonal = tile_range(&p->cuts.tiles, column_in(p, k));
+    const view a_kk = tile_open_as_stored(&p->job->a, diagonal, diagonal, spare);
     if (p->cuts.parts > 1) prefetch_triangle(&a_kk); /* other cores wrote it, and all wait for this */
     const int64_t bad_pivot = p->set->potrf(&a_kk, envelope_open(divisor_of(p, k), &a_kk, LOWER));
+    tile_close_as_stored(&p->job->a, diagonal, diagonal, &a_kk);
     return bad_pivot ? diagonal.first + bad_pivot : 0;
 }
 
-static void trsm(const potrf_plan *p, int64_t i, int64_t k) {
-    const range rows = part_range(&p->cuts, i);
-    const view a_ik = tile_at(&p->a, rows, tile_range(&p->cuts.tiles, k));
+static void trsm(const potrf_plan *p, int64_t i, int64_t k, char *spare) {
+    const storage *a = &p->job->a;
+    const range cols = tile_range(&p->cuts.tiles, column_in(p, k));
+    const range rows = overlap(part_range(&p->cuts, i), (range){0, cols.end + a->reach});
+    const view a_ik = tile_open_as_stored(a, rows, cols, spare);
     envelope *l_ik = envelope_at(&p->panel, i, k);
     panel_solve(&p->panel, &a_ik, divisor_of(p, k), l_ik);
+    tile_close_as_stored(a, rows, cols, &a_ik);
+    if (rows.end - 1 - cols.first > a->reach) panel_mark_edge(&p->panel, l_ik, rows.first - a->reach - cols.first);
     if (p->panel.paired && !l_ik->empty) p->set->pair(&l_ik->message, p->sizes + rows.first);
 }
 
-static void syrk_or_gemm(const potrf_plan *p, int64_t i, int64_t j, int64_t k) {
-    panel_update(&p->panel, &p->a, &p->cuts, i, j, k, SUBTRACT);
+static void syrk_or_gemm(const potrf_plan *p, int64_t i, int64_t j, int64_t k, char *spare) {
+    panel_update(&p->panel, &p->job->a, &p->cuts, i, j, k, column_in(p, k) < 0 ? ADD : SUBTRACT, spare);
 }
 
-INLINE bool factor_if_tiny(const kernels *set, const view *a) { return a->rows <= set->tiny && set->potrf_tiny(a); }
+static void pack_x(const potrf_plan *p, int64_t i, int64_t k) {
+    const view x_ik = tile_at(&p->job->x, part_range(&p->cuts, i), tile_range(&p->x_tiles, k));
+    panel_pack(&p->panel, envelope_at(&p->panel, i, k), &x_ik, FULL);
+}
 
-/* What PE (i, j) does in step k. */
-static int64_t act(void *context, const pe_task *t, UNUSED int member) {
+static void change_sign(const potrf_plan *p, const pe_task *t) {
+    const range cols = tile_range(&p->cuts.tiles, t->j);
+    const range rows = t->operation == PE_POTRF ? cols : part_range(&p->cuts, t->i);
+    const view a_ij = tile_at(&p->job->a.matrix, rows, cols);
+    TYPED(negate)(&a_ij, cols.first - rows.first, false);
+}
+
+/* What PE (i, j) does in step k, or in several from there. */
+static int64_t act(void *context, const pe_task *t, int member) {
     const potrf_plan *p = context;
-    if (p->cuts.tiles.count == 1 && factor_if_tiny(p->set, &p->a)) return 0;
-    if (t->operation == PE_POTRF) return potrf(p, t->k);
-    if (t->operation == PE_TRSM)
-        trsm(p, t->i, t->k);
-    else
-        for (int64_t k = t->k; k < t->k + t->steps; k++) syrk_or_gemm(p, t->i, t->j, k);
+    char *spare = p->spares + member * p->spare_bytes;
+    for (int64_t k = t->k; k < t->k + t->steps; k++) {
+        if (p->job->positive < p->job->stop && k == p->cuts.tiles.early_count) change_sign(p, t);
+        switch (t->operation) {
+        case PE_POTRF: return potrf(p, k, spare);
+        case PE_TRSM: trsm(p, t->i, k, spare); break;
+        case PE_PACK_ROW: pack_x(p, t->i, k); break;
+        default: syrk_or_gemm(p, t->i, t->j, k, spare);
+        }
+    }
     return 0;
 }
 
-static int64_t lay_out(const call *c, potrf_plan *p, arena memory) {
+INLINE int64_t act_at_once(potrf_plan *p, pe_operation operation, int32_t i, int32_t j, int32_t k) {
+    pe_task t;
+    set_task(&t, operation, i, j, k);
+    return act(p, &t, 0);
+}
+
+/* So few tasks are done before the executor would have started. */
+static int64_t act_row_by_row(potrf_plan *p) {
+    int64_t bad_pivot = act_at_once(p, PE_POTRF, 0, 0, 0);
+    if (bad_pivot) return bad_pivot;
+    act_at_once(p, PE_TRSM, 1, 0, 0);
+    act_at_once(p, PE_SYRK, 1, 1, 0);
+    return p->job->stop == p->cuts.tiles.n ? act_at_once(p, PE_POTRF, 1, 1, 1) : 0;
+}
+
+int64_t TYPED(potrf_lay_out)(const call *c, potrf_plan *p, arena memory) {
     panel_lay_out(&p->panel, &memory);
     p->sizes = arena_take(&memory, p->panel.paired ? p->cuts.tiles.n : 0, sizeof(real));
-    p->grid_memory = arena_take(&memory, grid_bytes(c, &p->pattern.pattern, p->threads), 1);
+    p->spares = arena_take(&memory, p->threads * p->spare_bytes, 1);
+    if (p->schedule == ON_THE_GRID)
+        p->grid_memory = arena_take(&memory, grid_bytes(c, &p->pattern.pattern, p->threads), 1);
     return memory.used;
 }
 
-static NOINLINE void plan_grid(call *c, potrf_plan *p, tiling tiles) {
-    const team_shape team = plan_triangle_team(c, p->set, &tiles, cube(tiles.n) / 6);
-    const int32_t count = (int32_t)tiles.count, depth = steps_a_visit(&tiles, team.threads);
-    p->threads = team.threads;
-    p->cuts = (split){tiles, team.parts, p->set->tile_step};
-    p->pattern = (cholesky_pattern){.pattern = {.window = team.window, .parts = team.parts},
-                                    .tiles = count,
-                                    .factored = count,
-                                    .classes = team.classes,
-                                    .depth = depth,
-                                    .deep_steps = (int32_t)max(count - SHALLOW_STEPS, 0)};
-    cholesky_pattern_finish(&p->pattern);
-    p->panel = panel_of(p->set, plan_pairs(c, p->set, &tiles), p->pattern.live_rows, min(team.window * depth, count),
-                        largest_part(&p->cuts), tiles.size);
-    if (team.parts == 1) panel_shorten_last(&p->panel, tile_extent(&tiles, count - 1), tiles.size);
-    p->bytes = lay_out(c, p, (arena){0});
-    /* A small matrix must fit the stack, even if that takes smaller tiles than were asked for. */
-    if (tiles.n <= SMALL_ORDER && p->bytes > STACK_WORKSPACE && tiles.size > 16) {
-        c->tile = round_up(ceil_div(tiles.size, 2), 8);
-        plan_grid(c, p, tiling_of(tiles.n, c->tile, round_up(tiles.n, 8) - tiles.n));
-    }
-}
-
-INLINE bool is_folded(int64_t n) { return IS_COMPLEX && IS_DOUBLE && n > STACK_ORDER && n <= SMALL_ORDER; }
-INLINE int64_t bytes_off_grid(const kernels *set, int64_t n) {
-    return is_folded(n) ? FOLDED_BYTES : set->packed_bytes(n, n);
-}
-
-INLINE int run_off_grid(call *c, const kernels *set, const view *a, char *memory) {
-    const view stored = as_stored(a);
-    const message l = message_for(a, LOWER, memory);
-    return (int)(is_folded(a->rows) ? plan_native_kernels(c)->potrf_folded(&stored, l.packed)
-                                    : set->potrf(&stored, &l));
-}
-
-static NOINLINE int run_grid(call *c, potrf_plan *p, const view *a, char *memory) {
-    p->a = as_stored(a);
-    lay_out(c, p, (arena){memory, 0});
+int64_t TYPED(potrf_on_tiles)(call *c, potrf_plan *p, char *memory) {
+    TYPED(potrf_lay_out)(c, p, (arena){memory, 0});
+    if (p->schedule == ROW_BY_ROW) return act_row_by_row(p);
     if (p->panel.paired) {
-        for (int64_t i = 0; i < a->rows; i++) p->sizes[i] = row_size(real_part(*entry(a, i, i)));
+        for (int64_t i = 0; i < p->cuts.tiles.n; i++) p->sizes[i] = row_size(real_part(*stored_entry(&p->job->a, i, i)));
         memcpy(c->details, " math=fast", sizeof " math=fast");
     }
     const grid_job job = {
         .pattern = &p->pattern.pattern, .threads = p->threads, .context = p, .act = act, .routine = "potrf"};
-    return (int)grid_run(c, &job, p->grid_memory);
-}
-
-INLINE bool needs_grid(const call *c, const tiling *tiles) {
-    return tiles->count > 1 || (c->options->trace && tiles->n > 0);
-}
-
-void TYPED(potrf_plan)(call *c, potrf_plan *p, const view *a) {
-    p->set = plan_kernels(c, a->rows, a->ld);
-    const tiling tiles = plan_square_tiles(c, p->set, a->rows);
-    p->on_grid = needs_grid(c, &tiles);
-    if (p->on_grid)
-        plan_grid(c, p, tiles);
-    else
-        p->bytes = bytes_off_grid(p->set, a->rows);
-}
-
-int TYPED(potrf_run)(call *c, potrf_plan *p, const view *a, char *memory) {
-    if (p->on_grid) return run_grid(c, p, a, memory);
-    return a->rows == 0 || factor_if_tiny(p->set, a) ? 0 : run_off_grid(c, p->set, a, memory);
-}
-
-static NOINLINE int plan_and_run(call *c, const view *a) {
-    potrf_plan p;
-    TYPED(potrf_plan)(c, &p, a);
-    char *memory = workspace_open(p.bytes);
-    if (!memory) return TCHOL_ERR_MEMORY;
-    const int result = TYPED(potrf_run)(c, &p, a, memory);
-    workspace_close(memory, p.bytes);
-    return result;
-}
-
-/* A small matrix takes less time than a plan. */
-int TYPED(potrf)(call *c, const view *a) {
-    if (!is_plainly_small(c, a->rows)) return plan_and_run(c, a);
-    const kernels *set = plan_kernels(c, a->rows, a->ld);
-    c->tile = a->rows;
-    if (a->rows == 0 || factor_if_tiny(set, a)) return 0;
-    const int64_t bytes = bytes_off_grid(set, a->rows);
-    return run_off_grid(c, set, a, workspace_on_stack(bytes));
+    return grid_run(c, &job, p->grid_memory);
 }

@@ -6,7 +6,9 @@
  * gather M' M, and those below gather the sums that become rows of M. Row and column k start anew.
  *
  * The messages hold the conjugates of the above, since A_ki can be transposed in place but not
- * conjugated. So the products go to a conjugated view. */
+ * conjugated. So the products go to a conjugated view.
+ *
+ * Without the products down to row k, the same sweep leaves M. */
 #include "algo/algo.h"
 
 #include "algo/unblocked.h"
@@ -19,24 +21,34 @@ enum { DIVISOR, INVERSE };
 
 typedef struct {
     const kernels *set;
-    view a, conjugated;
+    storage a, conjugated;
+    bool squares;
     int threads;
     split cuts;
     inverse_pattern pattern;
     panel panel;
     panel diagonal; /* its DIVISOR, and its INVERSE where that is sent in parts */
-    char *grid_memory;
+    int64_t spare_bytes;
+    char *spares, *grid_memory;
 } inversion;
 
-static void trtri(const inversion *v, int64_t k) {
+/* Given conj(L_kk), sends inv(L_kk^T). With `keeps`, the tile becomes its own inverse. */
+INLINE void invert_tile(const kernels *set, const view *l_kk, diagonal_kind diagonal, const message *divisor,
+                        const message *inverse, bool keeps) {
+    const view upper = adjoint(l_kk);
+    set->pack_divisor(l_kk, diagonal, divisor);
+    set->invert(divisor, inverse);
+    if (keeps) set->unpack(inverse, diagonal == UNIT_DIAGONAL ? STRICTLY_UPPER : UPPER, &upper);
+}
+
+static void trtri(const inversion *v, int64_t k, char *spare) {
     const range diagonal = tile_range(&v->cuts.tiles, k);
-    const view l_kk = tile_at(&v->conjugated, diagonal, diagonal);
+    const view l_kk = tile_open(&v->conjugated, diagonal, diagonal, spare);
     const int64_t parts = v->cuts.parts;
     const message *divisor = envelope_open(envelope_at(&v->diagonal, DIVISOR, k), &l_kk, LOWER);
     const message *inverse =
         envelope_open(parts > 1 ? envelope_at(&v->diagonal, INVERSE, k) : envelope_at(&v->panel, k, k), &l_kk, UPPER);
-    v->set->pack_divisor(&l_kk, divisor);
-    v->set->invert(divisor, inverse);
+    invert_tile(v->set, &l_kk, v->a.diagonal, divisor, inverse, !v->squares); /* which is dense, and needs no closing */
     for (int64_t row = k * parts; parts > 1 && row < (k + 1) * parts; row++) {
         const range rows = part_range(&v->cuts, row);
         envelope *part = envelope_at(&v->panel, row, k);
@@ -45,12 +57,13 @@ static void trtri(const inversion *v, int64_t k) {
     }
 }
 
-static void trsm(const inversion *v, int64_t i, int64_t k) {
-    const view a_ki = tile_at(&v->a, tile_range(&v->cuts.tiles, k), part_range(&v->cuts, i)),
-               transposed = transpose(&a_ki);
+static void trsm(const inversion *v, int64_t i, int64_t k, char *spare) {
+    const range rows = tile_range(&v->cuts.tiles, k), cols = part_range(&v->cuts, i);
+    const view a_ki = tile_open_as_stored(&v->a, rows, cols, spare), transposed = transpose(&a_ki);
     envelope *solved = envelope_at(&v->panel, i, k);
     envelope_open(solved, &transposed, FULL);
     if (!solved->empty) v->set->trsm(&transposed, &envelope_at(&v->diagonal, DIVISOR, k)->message, &solved->message);
+    if (!v->squares) tile_close_as_stored(&v->a, rows, cols, &a_ki); /* else this step's product replaces it */
 }
 
 static update_mode mode_of(int64_t i, int64_t j, int64_t k) {
@@ -59,17 +72,19 @@ static update_mode mode_of(int64_t i, int64_t j, int64_t k) {
     return j == k ? ASSIGN_NEGATED : SUBTRACT;
 }
 
-static int64_t act(void *context, const pe_task *t, UNUSED int member) {
+static int64_t act(void *context, const pe_task *t, int member) {
     const inversion *v = context;
+    char *spare = v->spares + member * v->spare_bytes;
     if (t->operation == PE_TRTRI) {
-        trtri(v, t->k);
+        trtri(v, t->k, spare);
     } else if (t->operation == PE_TRSM) {
-        trsm(v, t->i, t->k);
+        trsm(v, t->i, t->k, spare);
     } else if (t->operation == PE_PACK_ROW) {
-        const view l_ik = tile_at(&v->conjugated, part_range(&v->cuts, t->i), tile_range(&v->cuts.tiles, t->k));
+        const view l_ik = tile_open(&v->conjugated, part_range(&v->cuts, t->i), tile_range(&v->cuts.tiles, t->k), spare);
         panel_pack(&v->panel, envelope_at(&v->panel, t->i, t->k), &l_ik, FULL);
     } else {
-        panel_update(&v->panel, &v->conjugated, &v->cuts, t->i, t->j, t->k, mode_of(t->i / v->cuts.parts, t->j, t->k));
+        const update_mode mode = mode_of(t->i / v->cuts.parts, t->j, t->k);
+        panel_update(&v->panel, &v->conjugated, &v->cuts, t->i, t->j, t->k, mode, spare);
     }
     return 0;
 }
@@ -77,51 +92,73 @@ static int64_t act(void *context, const pe_task *t, UNUSED int member) {
 static int64_t lay_out(const call *c, inversion *v, arena memory) {
     panel_lay_out(&v->panel, &memory);
     panel_lay_out(&v->diagonal, &memory);
+    v->spares = arena_take(&memory, v->threads * v->spare_bytes, 1);
     v->grid_memory = arena_take(&memory, grid_bytes(c, &v->pattern.pattern, v->threads), 1);
     return memory.used;
 }
 
-static NOINLINE int invert_on_grid(call *c, const kernels *set, const view *l, tiling tiles) {
-    const team_shape team = plan_triangle_team(c, set, &tiles, cube(tiles.n) / 3);
-    inversion v = {.set = set, .a = as_stored(l), .threads = team.threads, .cuts = {tiles, team.parts, set->tile_step}};
-    v.conjugated = conjugate(&v.a);
-    v.pattern = (inverse_pattern){{.window = team.window, .parts = team.parts}, (int32_t)tiles.count, team.classes};
+static NOINLINE int invert_on_grid(call *c, const kernels *set, const storage *l, bool squares, tiling tiles) {
+    const team_shape team = plan_triangle_team(c, set, &tiles, cube(tiles.n) / (squares ? 3 : 6));
+    inversion v = {.set = set, .a = *l, .conjugated = *l, .squares = squares, .threads = team.threads};
+    conjugate_storage(l->matrix.conjugated ? &v.a : &v.conjugated);
+    v.cuts = (split){tiles, team.parts, set->tile_step};
+    v.pattern = (inverse_pattern){{.window = team.window, .parts = team.parts}, (int32_t)tiles.count, team.classes, !squares};
     inverse_pattern_finish(&v.pattern);
     v.panel = panel_of(set, false, part_count(&v.cuts), team.window, largest_part(&v.cuts), tiles.size);
     v.diagonal = panel_of(set, false, team.parts > 1 ? 2 : 1, team.window, tiles.size, tiles.size);
+    v.spare_bytes = spare_bytes(l, tiles.size);
     const int64_t bytes = lay_out(c, &v, (arena){0});
     char *memory = workspace_open(bytes);
     if (!memory) return TCHOL_ERR_MEMORY;
     lay_out(c, &v, (arena){memory, 0});
-    const grid_job job = {
-        .pattern = &v.pattern.pattern, .threads = v.threads, .context = &v, .act = act, .routine = "potri"};
+    const grid_job job = {.pattern = &v.pattern.pattern,
+                          .threads = v.threads,
+                          .context = &v,
+                          .act = act,
+                          .routine = squares ? "potri" : "trtri"};
     grid_run(c, &job, v.grid_memory);
     workspace_close(memory, bytes);
     return 0;
 }
 
-static NOINLINE int invert_as_one_pe(const kernels *set, const view *l) {
-    const view stored = as_stored(l), conjugated = conjugate(&stored);
-    const int64_t bytes = 2 * set->packed_bytes(l->rows, l->rows);
+static NOINLINE int invert_as_one_pe(const kernels *set, const storage *l, bool squares) {
+    const range all = {0, order_of(l)};
+    const int64_t each = set->packed_bytes(all.end, all.end), bytes = 2 * each + spare_bytes(l, all.end);
     char *memory = workspace_open(bytes);
     if (!memory) return TCHOL_ERR_MEMORY;
-    const message divisor = message_for(l, LOWER, memory), inverse = message_for(l, UPPER, memory + bytes / 2);
-    set->pack_divisor(&conjugated, &divisor);
-    set->invert(&divisor, &inverse);
-    set->syrk(&conjugated, &inverse, ASSIGN);
+    view tile = tile_open(l, all, all, memory + 2 * each);
+    tile.conjugated = true;
+    const message divisor = message_for(&tile, LOWER, memory), inverse = message_for(&tile, UPPER, memory + each);
+    invert_tile(set, &tile, l->diagonal, &divisor, &inverse, !squares);
+    if (squares) set->syrk(&tile, &inverse, ASSIGN);
+    tile_close(l, all, all, &tile);
     workspace_close(memory, bytes);
     return 0;
 }
 
-int TYPED(potri)(call *c, const view *l) {
-    const int64_t n = l->rows;
-    for (int64_t j = 0; j < n; j++)
-        if (real_part(*entry(l, j, j)) == 0) return (int)j + 1;
-    if (n == 0 || (n <= UNBLOCKED_POTRI && !c->options->tile && !c->options->trace)) return TYPED(unblocked_potri)(l);
-    const kernels *set = plan_kernels(c, n, l->ld);
-    const tiling tiles = plan_square_tiles(c, set, n);
-    const int result =
-        tiles.count > 1 || c->options->trace ? invert_on_grid(c, set, l, tiles) : invert_as_one_pe(set, l);
-    for (int64_t j = 0; IS_COMPLEX && result == 0 && j < n; j++) *entry(l, j, j) = real_part(*entry(l, j, j));
+int TYPED(invert)(call *c, const storage *l, bool squares) {
+    const int64_t n = order_of(l);
+    if (n == 0 || (n <= UNBLOCKED_POTRI && !c->options->tile && !c->options->trace))
+        return squares ? TYPED(unblocked_potri)(l) : TYPED(unblocked_trtri)(l);
+    const kernels *set = plan_kernels(c, n, l->matrix.ld);
+    tiling tiles = plan_square_tiles(c, set, n, 0);
+    tiles = cut_at_joint(c, set, &tiles, l->joint);
+    if (tiles.count > 1 || c->options->trace) return invert_on_grid(c, set, l, squares, tiles);
+    return invert_as_one_pe(set, l, squares);
+}
+
+INLINE int potri(call *c, const storage *l) {
+    for (int64_t j = 0; j < order_of(l); j++)
+        if (real_part(*stored_entry(l, j, j)) == 0) return (int)j + 1;
+    const int result = TYPED(invert)(c, l, true);
+    for (int64_t j = 0; IS_COMPLEX && result == 0 && j < order_of(l); j++)
+        *stored_entry(l, j, j) = real_part(*stored_entry(l, j, j));
     return result;
+}
+
+int TYPED(potri_stored)(call *c, const storage *l) { return potri(c, l); }
+
+int TYPED(potri)(call *c, const view *l) {
+    const storage dense = dense_storage(l);
+    return potri(c, &dense);
 }

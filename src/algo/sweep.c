@@ -6,6 +6,7 @@ static int64_t lay_out(const call *c, sweep_plan *p, arena memory) {
     panel_lay_out(&p->columns, &memory);
     panel_lay_out(&p->tiles, &memory);
     p->copies = arena_take(&memory, p->by_vectors ? 2 * p->rows.tiles.n * p->chunks.tiles.n : 0, sizeof(scalar));
+    p->spares = arena_take(&memory, p->threads * p->spare_bytes, 1);
     p->grid_memory = arena_take(&memory, grid_bytes(c, &p->pattern.pattern, p->threads), 1);
     return memory.used;
 }
@@ -23,8 +24,9 @@ static void plan_vectors(call *c, sweep_plan *p, tiling tiles, int64_t columns, 
 
 static void plan_chunks(call *c, sweep_plan *p, tiling tiles, int64_t columns, double entries) {
     const double work = entries * (double)(columns + STREAMING_COST);
-    const tiling chunks = even_tiles(p->set, columns, threads_worth(work) >= 2 && tiles.count < 4 ? 4 : 1);
-    const sweep_shape team = plan_sweep_team(c, p->set, &tiles, &chunks, work, !p->hermitian);
+    const tiling chunks = chunks_of(p->set, &tiles, columns, work, p->pattern.reach > 0);
+    const sweep_shape team = p->pattern.reach ? plan_band_sweep_team(c, &chunks, work)
+                                              : plan_sweep_team(c, p->set, &tiles, &chunks, work, !p->hermitian);
     p->threads = team.threads;
     p->rows = unsplit(tiles);
     p->chunks = (split){chunks, team.parts, p->set->tile_step};
@@ -39,13 +41,20 @@ static void plan_chunks(call *c, sweep_plan *p, tiling tiles, int64_t columns, d
                         tiles.size, p->inner.size);
 }
 
-void TYPED(sweep_plan_grid)(call *c, sweep_plan *p, const view *t, int64_t columns) {
+void TYPED(sweep_plan_grid)(call *c, sweep_plan *p, const storage *stored, int64_t columns) {
+    const view *t = &stored->matrix;
     const bool is_triangle = p->kind != SWEEP_FULL || p->hermitian;
     tiling tiles = p->by_vectors ? vector_tiles(p->set, t->rows, columns) : even_tiles(p->set, t->rows, 1);
-    if (is_triangle) tiles = plan_tiles(c, tiles);
+    if (is_triangle) tiles = is_band(stored) ? plan_band_tiles(c, p->set, t->rows, stored->reach) : plan_tiles(c, tiles);
+    tiles = cut_at_joint(c, p->set, &tiles, stored->joint);
     p->inner = is_triangle ? tiles : even_tiles(p->set, t->cols, 1);
+    p->spare_bytes = spare_bytes(stored, tiles.size);
     p->pattern = (sweep_pattern){.kind = p->kind, .tiles = (int32_t)tiles.count, .inner = (int32_t)p->inner.count};
-    const double entries = (double)t->rows * (double)t->cols / (is_triangle ? 2 : 1);
+    double entries = (double)t->rows * (double)t->cols / (is_triangle ? 2 : 1);
+    if (is_band(stored)) {
+        p->pattern.reach = (int32_t)max(ceil_div(stored->reach, tiles.size), 1);
+        entries = (double)t->rows * (double)(stored->reach + tiles.size);
+    }
     if (p->by_vectors)
         plan_vectors(c, p, tiles, columns, entries);
     else

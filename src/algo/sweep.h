@@ -24,7 +24,10 @@ typedef struct {
     sweep_pattern pattern;
     panel columns; /* the messages Z_k */
     panel tiles;   /* conj(T_ik): for each row if the chunks share them, else for each member */
+    int64_t spare_bytes; /* for each member */
     /* Set by the run. */
+    storage l;       /* of a solve */
+    char *spares;
     view t, in, out; /* out takes products of `in`; a solve has the two the same */
     scalar *copies;  /* of vectors */
     char *grid_memory;
@@ -34,6 +37,11 @@ typedef struct {
 void TYPED(trsm_plan)(call *c, sweep_plan *p, const view *l, const view *b, sweep_kind kind) SHARED(TYPED(trsm_plan));
 void TYPED(trsm_run)(call *c, sweep_plan *p, const view *l, const view *b, char *memory) SHARED(TYPED(trsm_run));
 int TYPED(trsm)(call *c, const view *l, const view *b, sweep_kind kind);
+
+/* The same in any storage, and with any diagonal. */
+void TYPED(solve_plan)(call *c, sweep_plan *p, const storage *l, const view *b, sweep_kind kind);
+void TYPED(solve_run)(call *c, sweep_plan *p, const storage *l, const view *b, char *memory);
+int TYPED(solve)(call *c, const storage *l, const view *b, sweep_kind kind);
 
 /* B := L B */
 int TYPED(trmm)(call *c, const view *l, const view *b);
@@ -50,7 +58,7 @@ void TYPED(gemm_run)(call *c, sweep_plan *p, const view *target, const view *a, 
 typedef int64_t sweep_action(void *plan, const pe_task *t, int member);
 
 /* Plans the grid, given `set`, `kind`, `by_vectors` and `hermitian`. */
-void TYPED(sweep_plan_grid)(call *c, sweep_plan *p, const view *t, int64_t columns);
+void TYPED(sweep_plan_grid)(call *c, sweep_plan *p, const storage *t, int64_t columns);
 void TYPED(sweep_run)(call *c, sweep_plan *p, const char *routine, sweep_action *act, const view *t, const view *in,
                       const view *out, char *memory);
 
@@ -70,22 +78,25 @@ INLINE bool is_one_short_vector(const call *c, const view *l, const view *b) {
 }
 
 /* A small job is one call of a kernel for each vector, or one for all: planning a grid would take longer. */
-INLINE void plan_triangular(call *c, sweep_plan *p, const view *l, const view *b, sweep_kind kind) {
-    const int64_t n = l->rows, k = b->cols;
-    p->set = plan_kernels(c, max(n, k), max(l->ld, b->ld));
+INLINE void plan_triangular(call *c, sweep_plan *p, const storage *l, const view *b, sweep_kind kind) {
+    const int64_t n = order_of(l), k = b->cols;
+    const bool has_views = l->kind == DENSE || l->kind == RFP;
+    p->set = plan_kernels(c, max(n, k), max(l->matrix.ld, b->ld));
     p->kind = kind;
-    p->by_vectors = k <= few_vectors(p->set, n, kind != SWEEP_TRIANGLE) && has_contiguous_columns(b);
+    p->by_vectors = has_views && k <= few_vectors(p->set, n, kind != SWEEP_TRIANGLE) && has_contiguous_columns(b);
     const bool is_small = p->by_vectors ? n <= ONE_RUN : is_one_pe_of_lanes(p->set, n, k);
-    p->on_grid = n > 0 && k > 0 && (!is_small || c->options->tile || c->options->trace);
+    const bool is_one_tile = is_small && l->kind != RFP && !(is_band(l) && n > 4 * l->reach);
+    p->on_grid = n > 0 && k > 0 && (!is_one_tile || c->options->tile || c->options->trace);
     p->bytes = 0;
     c->tile = n;
+    if (p->on_grid && !is_small) p->by_vectors = has_views && k <= p->set->few_vectors;
+    if (p->by_vectors && l->diagonal != REAL_DIAGONAL) p->set = plan_native_kernels(c);
     if (p->on_grid) {
-        if (!is_small) p->by_vectors = k <= p->set->few_vectors;
         p->hermitian = false;
         TYPED(sweep_plan_grid)(c, p, l, k);
     } else if (!p->by_vectors && n > 0) {
         p->first_bytes = p->set->packed_bytes(k, n);
-        p->bytes = p->first_bytes + p->set->packed_bytes(n, n);
+        p->bytes = spare_bytes(l, n) + p->first_bytes + p->set->packed_bytes(n, n);
     }
 }
 

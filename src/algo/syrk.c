@@ -9,7 +9,7 @@ static int64_t act(void *context, const pe_task *t, UNUSED int member) {
         const view a_ik = tile_at(&p->a, part_range(&p->cuts, t->i), tile_range(&p->depths, t->k));
         panel_pack(&p->panel, envelope_at(&p->panel, t->i, t->k), &a_ik, FULL);
     } else {
-        panel_update(&p->panel, &p->c, &p->cuts, t->i, t->j, t->k, SUBTRACT);
+        panel_update(&p->panel, &p->c, &p->cuts, t->i, t->j, t->k, SUBTRACT, NULL);
     }
     return 0;
 }
@@ -61,7 +61,7 @@ void TYPED(syrk_run)(call *c, syrk_plan *p, const view *target, const view *a, c
         subtract_as_one_pe(p, target, a, memory);
         return;
     }
-    p->c = *target;
+    p->c = dense_storage(target);
     p->a = *a;
     lay_out(c, p, (arena){memory, 0});
     const grid_job job = {

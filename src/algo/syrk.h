@@ -14,7 +14,8 @@ typedef struct {
     cholesky_pattern pattern;
     panel panel;
     /* Set by the run. */
-    view c, a;
+    storage c;
+    view a;
     char *grid_memory;
 } syrk_plan;
 

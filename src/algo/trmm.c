@@ -32,7 +32,8 @@ static void multiply_as_one_pe(const sweep_plan *p, const view *l, const view *b
 static NOINLINE int plan_and_run(call *c, const view *l, const view *b) {
     if (l->rows == 0 || b->cols == 0) return 0;
     sweep_plan p;
-    plan_triangular(c, &p, l, b, SWEEP_TRIANGLE);
+    const storage dense = dense_storage(l);
+    plan_triangular(c, &p, &dense, b, SWEEP_TRIANGLE);
     char *memory = workspace_open(p.bytes);
     if (!memory) return TCHOL_ERR_MEMORY;
     if (p.on_grid)

@@ -1,72 +1,213 @@
 /* Triangular solves. With T = L going down, or L' coming back, step k is
  *
  *   trsm   B_k := inv(T_kk) B_k
- *   gemm   B_i -= T_ik B_k         for the rows i that are yet to be solved */
+ *   gemm   B_i -= T_ik B_k         for the rows i that are yet to be solved
+ *
+ * A gemm is skipped if either of its tiles is all zeros. */
 #include "algo/sweep.h"
 
-static void pack_divisor(const sweep_plan *p, envelope *divisor, const view *t_kk, shape part) {
-    const view conjugated = conjugate(t_kk);
-    p->set->pack_divisor(&conjugated, envelope_open(divisor, t_kk, part));
+static view open_t(const storage *l, bool backward, range rows, range cols, char *spare) {
+    if (!backward) return tile_open(l, rows, cols, spare);
+    const view l_ki = tile_open(l, cols, rows, spare);
+    return adjoint(&l_ki);
+}
+
+/* Where a task works. */
+typedef struct {
+    const sweep_plan *p;
+    const pe_task *task;
+    int member;
+    bool backward;
+    range source;
+} place;
+
+static view open_t_in(const place *at, range rows) {
+    const sweep_plan *p = at->p;
+    return open_t(&p->l, at->backward, rows, at->source, p->spares + at->member * p->spare_bytes);
+}
+
+static void pack_divisor(const place *at) {
+    const view t_kk = open_t_in(at, at->source), conjugated = conjugate(&t_kk);
+    envelope *divisor = sweep_row_message(at->p, at->task, at->member);
+    at->p->set->pack_divisor(&conjugated, at->p->l.diagonal, envelope_open(divisor, &t_kk, at->backward ? UPPER : LOWER));
+}
+
+static void pack_row(const place *at) {
+    const view t_ik = open_t_in(at, part_range(&at->p->rows, at->task->i));
+    if (TYPED(contents_of)(&t_ik) == NOT_ONLY_ZEROS)
+        TYPED(sweep_pack)(at->p, at->task, at->member, &t_ik, FULL);
+    else
+        sweep_row_message(at->p, at->task, at->member)->empty = true;
+}
+
+/* Zeros are solved all the same, so that their signs do not depend on how a chunk is split. */
+static void trsm(const place *at) {
+    const sweep_plan *p = at->p;
+    const view z_k = sweep_block(p, &p->out, at->source, at->task);
+    envelope *solved = envelope_at(&p->columns, at->task->j, at->task->k);
+    envelope_open(solved, &z_k, FULL);
+    if (solved->empty) return;
+    if (!p->pattern.packers) pack_divisor(at);
+    p->set->trsm(&z_k, &sweep_row_message(p, at->task, at->member)->message, &solved->message);
+    solved->empty = TYPED(contents_of)(&z_k) != NOT_ONLY_ZEROS;
+}
+
+static void gemm(const place *at) {
+    const sweep_plan *p = at->p;
+    const envelope *z_k = envelope_at(&p->columns, at->task->j, at->task->k);
+    if (z_k->empty) return;
+    if (!p->pattern.packers) pack_row(at);
+    const view z_i = sweep_block(p, &p->out, part_range(&p->rows, at->task->i), at->task);
+    panel_product(&p->columns, &z_i, z_k, sweep_row_message(p, at->task, at->member), SUBTRACT);
+}
+
+/* The dense kernel is the faster, but knows only a factor's diagonal. */
+INLINE void trsv(const kernels *set, const storage *l, bool backward, scalar *x) {
+    const view upper = adjoint(&l->matrix);
+    if (l->kind == DENSE && l->diagonal == REAL_DIAGONAL)
+        set->trsv(backward ? &upper : &l->matrix, backward ? UPPER : LOWER, x);
+    else
+        set->trsv_runs(l, backward, x);
+}
+
+static void act_on_vectors(const place *at) {
+    const sweep_plan *p = at->p;
+    if (at->task->operation == PE_TRSM) {
+        const view l_kk = tile_open(&p->l, at->source, at->source, NULL);
+        storage diagonal_tile = dense_storage(&l_kk);
+        diagonal_tile.diagonal = p->l.diagonal;
+        for (int64_t j = 0; j < p->out.cols; j++)
+            trsv(p->set, &diagonal_tile, at->backward, entry(&p->out, at->source.first, j));
+        return;
+    }
+    const view b_k = sweep_block(p, &p->out, at->source, at->task);
+    const view t_ik = open_t_in(at, part_range(&p->rows, at->task->i));
+    if (TYPED(contents_of)(&b_k) == NOT_ONLY_ZEROS)
+        TYPED(sweep_multiply)(p, at->task, at->member, &t_ik, FULL, SUBTRACT);
 }
 
 static int64_t act(void *context, const pe_task *task, int member) {
     const sweep_plan *p = context;
     const sweep_step step = sweep_step_of(&p->pattern, task->k);
-    const view t = step.backward ? adjoint(&p->t) : p->t, t_ik = sweep_tile(p, &t, task);
-    const range source = tile_range(&p->inner, step.source);
-    const view t_kk = tile_at(&t, source, source);
-    const shape part = step.backward ? UPPER : LOWER;
-    if (task->operation == PE_GEMM) {
-        TYPED(sweep_multiply)(p, task, member, &t_ik, FULL, SUBTRACT);
-    } else if (task->operation == PE_PACK_ROW) {
-        TYPED(sweep_pack)(p, task, member, &t_ik, FULL);
-    } else if (task->operation == PE_PACK_DIVISOR) {
-        pack_divisor(p, sweep_row_message(p, task, member), &t_kk, part);
-    } else if (p->by_vectors) {
-        for (int64_t j = 0; j < p->out.cols; j++) p->set->trsv(&t_kk, part, entry(&p->out, source.first, j));
-    } else {
-        const view z_k = sweep_block(p, &p->out, source, task);
-        envelope *divisor = sweep_row_message(p, task, member), *solved = envelope_at(&p->columns, task->j, task->k);
-        envelope_open(solved, &z_k, FULL);
-        if (solved->empty) return 0;
-        if (!p->pattern.packers) pack_divisor(p, divisor, &t_kk, part);
-        p->set->trsm(&z_k, &divisor->message, &solved->message);
-    }
+    const place at = {p, task, member, step.backward, tile_range(&p->inner, step.source)};
+    if (p->by_vectors)
+        act_on_vectors(&at);
+    else if (task->operation == PE_GEMM)
+        gemm(&at);
+    else if (task->operation == PE_PACK_ROW)
+        pack_row(&at);
+    else if (task->operation == PE_PACK_DIVISOR)
+        pack_divisor(&at);
+    else
+        trsm(&at);
     return 0;
 }
 
-INLINE void solve_as_one_pe(const sweep_plan *p, const view *t, shape part, const view *b, char *memory) {
-    if (p->by_vectors) {
-        for (int64_t j = 0; j < b->cols; j++) p->set->trsv(t, part, entry(b, 0, j));
-        return;
-    }
+/* Off the grid */
+
+INLINE void solve_in_lanes(const sweep_plan *p, const view *t, shape part, diagonal_kind diagonal, const view *b,
+                           char *memory) {
     const view z = transpose(b), conjugated = conjugate(t);
     const message solved = message_for(&z, FULL, memory), divisor = message_for(t, part, memory + p->first_bytes);
-    p->set->pack_divisor(&conjugated, &divisor);
+    p->set->pack_divisor(&conjugated, diagonal, &divisor);
     p->set->trsm(&z, &divisor, &solved);
 }
 
-INLINE void run(call *c, sweep_plan *p, const view *l, const view *b, char *memory) {
-    if (p->on_grid) {
-        TYPED(sweep_run)(c, p, "trsm", act, l, b, b, memory);
-    } else if (l->rows > 0 && b->cols > 0) {
-        const view upper = adjoint(l);
-        if (p->kind & SWEEP_FORWARD) solve_as_one_pe(p, l, LOWER, b, memory);
-        if (p->kind & SWEEP_BACKWARD) solve_as_one_pe(p, &upper, UPPER, b, memory);
+INLINE void solve_as_one_pe(const sweep_plan *p, const storage *l, const view *b, char *memory) {
+    if (p->by_vectors) {
+        for (int64_t j = 0; p->kind & SWEEP_FORWARD && j < b->cols; j++) trsv(p->set, l, false, entry(b, 0, j));
+        for (int64_t j = 0; p->kind & SWEEP_BACKWARD && j < b->cols; j++) trsv(p->set, l, true, entry(b, 0, j));
+        return;
+    }
+    const range all = {0, b->rows};
+    const view lower = tile_open(l, all, all, memory), upper = adjoint(&lower);
+    memory += spare_bytes(l, b->rows);
+    if (p->kind & SWEEP_FORWARD) solve_in_lanes(p, &lower, LOWER, l->diagonal, b, memory);
+    if (p->kind & SWEEP_BACKWARD) solve_in_lanes(p, &upper, UPPER, l->diagonal, b, memory);
+}
+
+typedef struct {
+    const sweep_plan *p;
+    const storage *l;
+    const view *b;
+} column_loop;
+
+/* A column of B, all the way along a band or a packed matrix. */
+static void solve_column(void *context, int64_t j, UNUSED int member) {
+    const column_loop *loop = context;
+    const sweep_plan *p = loop->p;
+    for (int backward = 0; backward < 2; backward++) {
+        if (!(p->kind & (backward ? SWEEP_BACKWARD : SWEEP_FORWARD))) continue;
+        if (is_narrow(loop->l))
+            p->set->tbsv_narrow(loop->l, backward, entry(loop->b, 0, j), row_step(loop->b));
+        else
+            p->set->trsv_runs(loop->l, backward, entry(loop->b, 0, j));
     }
 }
 
-void TYPED(trsm_plan)(call *c, sweep_plan *p, const view *l, const view *b, sweep_kind kind) {
-    plan_triangular(c, p, l, b, kind);
+INLINE void run(call *c, sweep_plan *p, const storage *l, const view *b, char *memory) {
+    if (b->rows == 0 || b->cols == 0) return;
+    if (p->on_grid) {
+        p->l = *l;
+        TYPED(sweep_run)(c, p, "trsm", act, &l->matrix, b, b, memory);
+    } else if (p->by_vectors && l->kind != DENSE) {
+        note_threads(c, team_for(p->threads, b->cols, solve_column, &(column_loop){p, l, b}));
+    } else {
+        solve_as_one_pe(p, l, b, memory);
+    }
 }
-void TYPED(trsm_run)(call *c, sweep_plan *p, const view *l, const view *b, char *memory) { run(c, p, l, b, memory); }
+
+/* Plans */
+
+/* A band or a packed matrix has no tiles that a vector could read where they lie, so its few columns go whole. */
+static bool plan_whole_columns(call *c, sweep_plan *p, const storage *l, const view *b) {
+    const bool streams = has_runs(l) && l->kind != DENSE && has_contiguous_columns(b);
+    if (c->options->tile || c->options->trace || !(streams || is_narrow(l))) return false;
+    if (b->cols > few_whole_columns(plan_native_kernels(c), l, has_contiguous_columns(b))) return false;
+    const double entries = (double)b->rows * (double)(l->reach + 1) / (is_band(l) ? 1 : 2);
+    p->set = plan_native_kernels(c);
+    p->by_vectors = true;
+    p->on_grid = false;
+    p->bytes = 0;
+    p->threads = has_contiguous_columns(b) ? plan_threads(c, entries * (double)b->cols * STREAMING_COST, b->cols) : 1;
+    return true;
+}
+
+void TYPED(solve_plan)(call *c, sweep_plan *p, const storage *l, const view *b, sweep_kind kind) {
+    p->kind = kind;
+    if (!plan_whole_columns(c, p, l, b)) plan_triangular(c, p, l, b, kind);
+}
+
+void TYPED(solve_run)(call *c, sweep_plan *p, const storage *l, const view *b, char *memory) { run(c, p, l, b, memory); }
+
+int TYPED(solve)(call *c, const storage *l, const view *b, sweep_kind kind) {
+    sweep_plan p;
+    TYPED(solve_plan)(c, &p, l, b, kind);
+    char *memory = workspace_open(p.bytes);
+    if (!memory) return TCHOL_ERR_MEMORY;
+    TYPED(solve_run)(c, &p, l, b, memory);
+    workspace_close(memory, p.bytes);
+    return 0;
+}
+
+/* The same for a dense factor, where small calls are common. */
+
+void TYPED(trsm_plan)(call *c, sweep_plan *p, const view *l, const view *b, sweep_kind kind) {
+    const storage dense = dense_storage(l);
+    plan_triangular(c, p, &dense, b, kind);
+}
+
+void TYPED(trsm_run)(call *c, sweep_plan *p, const view *l, const view *b, char *memory) {
+    const storage dense = dense_storage(l);
+    run(c, p, &dense, b, memory);
+}
 
 static NOINLINE int plan_and_run(call *c, const view *l, const view *b, sweep_kind kind) {
     sweep_plan p;
-    plan_triangular(c, &p, l, b, kind);
+    TYPED(trsm_plan)(c, &p, l, b, kind);
     char *memory = workspace_open(p.bytes);
     if (!memory) return TCHOL_ERR_MEMORY;
-    run(c, &p, l, b, memory);
+    TYPED(trsm_run)(c, &p, l, b, memory);
     workspace_close(memory, p.bytes);
     return 0;
 }

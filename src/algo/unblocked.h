@@ -2,7 +2,8 @@
  * libtchol_lapack's way to finish when memory has run out. */
 #pragma once
 
-#include "base/view.h"
+#include "base/storage.h"
+#include "grid/sweep.h"
 
 /* pstrf's rules, as LAPACK has them. Of equals the first wins, and after the first step any number beats a NaN. */
 INLINE bool is_better_pivot(real candidate, real best, bool skips_nan) {
@@ -15,9 +16,12 @@ INLINE bool pstrf_stops(int64_t step, real pivot, int64_t n, real *tolerance) {
     return !is_good_pivot(pivot) || (step > 0 && pivot <= *tolerance);
 }
 
-int TYPED(unblocked_potrf)(const view *a) SHARED(TYPED(unblocked_potrf));
+int TYPED(unblocked_potrf)(const storage *a) SHARED(TYPED(unblocked_potrf));
 /* Returns the rank. */
 int TYPED(unblocked_pstrf)(const view *a, int *pivots, real tolerance) SHARED(TYPED(unblocked_pstrf));
-void TYPED(unblocked_potrs)(const view *l, scalar *x) SHARED(TYPED(unblocked_potrs));
-/* The diagonal has no zero. */
-int TYPED(unblocked_potri)(const view *l) SHARED(TYPED(unblocked_potri));
+/* These return 0. The diagonal has no zero. */
+int TYPED(unblocked_solve)(const storage *l, const view *b, sweep_kind kind) SHARED(TYPED(unblocked_solve));
+int TYPED(unblocked_trtri)(const storage *t) SHARED(TYPED(unblocked_trtri));
+int TYPED(unblocked_potri)(const storage *l) SHARED(TYPED(unblocked_potri));
+/* With 2 n scalars of `work`, and a norm that is positive and finite. */
+int TYPED(unblocked_pocon)(const view *l, real norm, real *rcond, scalar *work) SHARED(TYPED(unblocked_pocon));

@@ -31,6 +31,9 @@ INLINE int check_matrix(int position, int layout, int64_t rows, int64_t cols, co
     return ld >= (by_rows ? cols : max(rows, 1)) && is_addressable(by_rows ? rows : cols, ld) ? 0 : -position - 1;
 }
 
+/* A number of columns, of n rows each. */
+INLINE int check_count(int position, int64_t n, int64_t k) { return k >= 0 && is_addressable(n, k) ? 0 : -position; }
+
 /* The first five arguments of a routine on one matrix. */
 INLINE int check_triangle(int layout, char uplo, int64_t n, const scalar *a, int64_t lda) {
     const int result = check_form(layout, uplo, n);
@@ -41,7 +44,7 @@ INLINE int check_triangle(int layout, char uplo, int64_t n, const scalar *a, int
 INLINE int check_system(int layout, char uplo, int64_t n, int64_t k, const scalar *a, int64_t lda, const scalar *b,
                         int64_t ldb) {
     int result = check_form(layout, uplo, n);
-    if (!result && (k < 0 || !is_addressable(n, k))) result = -4;
+    if (!result) result = check_count(4, n, k);
     if (!result) result = check_matrix(5, layout, n, n, a, lda);
     return result ? result : check_matrix(7, layout, n, k, b, ldb);
 }

@@ -32,6 +32,49 @@ int PUBLIC(potrf_jitter)(int layout, char uplo, int64_t n, const scalar *a, int6
     return call_end(&c, ROUTINE(potrf_jitter), n, bad ? bad : TYPED(potrf_jitter)(&c, &matrix, &factor, limit, added));
 }
 
+INLINE factorization dense_factorization(int layout, char uplo, int64_t n, scalar *a, int64_t lda) {
+    const view matrix = triangle_view(layout, uplo, n, a, lda);
+    const storage dense = dense_storage(&matrix);
+    factorization f;
+    set_factorization(&f, &dense);
+    return f;
+}
+
+/* The arguments of a factorization that changes at column `joint`. */
+INLINE int check_jointed(int layout, char uplo, int64_t n, int64_t joint, const scalar *a, int64_t lda) {
+    const int bad = check_form(layout, uplo, n);
+    if (bad) return bad;
+    return joint < 0 || joint > n ? -4 : check_matrix(5, layout, n, n, a, lda);
+}
+
+int PUBLIC(potrf_partial)(int layout, char uplo, int64_t n, int64_t k, scalar *a, int64_t lda) {
+    call c;
+    call_begin(&c);
+    factorization f = dense_factorization(layout, uplo, n, a, lda);
+    f.stop = k;
+    const int bad = check_jointed(layout, uplo, n, k, a, lda);
+    return call_end(&c, ROUTINE(potrf_partial), n, bad ? bad : TYPED(factorize)(&c, &f));
+}
+
+int PUBLIC(potrf_signed)(int layout, char uplo, int64_t n, int64_t p, scalar *a, int64_t lda) {
+    call c;
+    call_begin(&c);
+    factorization f = dense_factorization(layout, uplo, n, a, lda);
+    f.positive = p;
+    const int bad = check_jointed(layout, uplo, n, p, a, lda);
+    return call_end(&c, ROUTINE(potrf_signed), n, bad ? bad : TYPED(factorize)(&c, &f));
+}
+
+int PUBLIC(potrf_gram)(int layout, char uplo, int64_t n, int64_t k, scalar *a, int64_t lda, const scalar *x,
+                       int64_t ldx) {
+    call c;
+    call_begin(&c);
+    factorization f = dense_factorization(layout, uplo, n, a, lda);
+    f.x = general_view(layout, n, n > 0 ? k : 0, x, ldx);
+    const int bad = check_system(layout, uplo, n, k, a, lda, x, ldx);
+    return call_end(&c, ROUTINE(potrf_gram), n, bad ? bad : TYPED(factorize)(&c, &f));
+}
+
 int PUBLIC(pstrf)(int layout, char uplo, int64_t n, scalar *a, int64_t lda, int *piv, int *rank, real tol) {
     call c;
     call_begin(&c);

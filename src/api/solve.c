@@ -28,6 +28,17 @@ int PUBLIC(posv)(int layout, char uplo, int64_t n, int64_t nrhs, scalar *a, int6
     return run(factor_and_solve, ROUTINE(posv), layout, uplo, n, nrhs, a, lda, b, ldb);
 }
 
+int PUBLIC(potrs_signed)(int layout, char uplo, int64_t n, int64_t p, int64_t nrhs, const scalar *l, int64_t ldl,
+                         scalar *b, int64_t ldb) {
+    call c;
+    call_begin(&c);
+    const view factor = triangle_view(layout, uplo, n, l, ldl), columns = general_view(layout, n, nrhs, b, ldb);
+    int bad = check_form(layout, uplo, n);
+    if (!bad && (p < 0 || p > n)) bad = -4;
+    if (!bad && (bad = check_system(layout, uplo, n, nrhs, l, ldl, b, ldb))) bad -= 1;
+    return call_end(&c, ROUTINE(potrs_signed), n, bad ? bad : TYPED(potrs_signed)(&c, &factor, p, &columns));
+}
+
 int PUBLIC(whiten)(int layout, char uplo, int64_t n, int64_t nrhs, const scalar *l, int64_t ldl, scalar *b,
                    int64_t ldb) {
     return run(solve_lower, ROUTINE(whiten), layout, uplo, n, nrhs, l, ldl, b, ldb);

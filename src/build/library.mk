@@ -7,7 +7,7 @@ FLAGS_avx512 := -mavx512f -mavx512dq -mavx512vl -mfma -mbmi2 -mtune=skylake-avx5
 FLAGS_avx2 := -mavx2 -mfma -mtune=haswell
 
 TYPED_SOURCES := $(wildcard $(addsuffix /*.c,src/tile src/algo src/gpu/hybrid src/driver)) src/base/copy.c src/kernel/tables.c \
-    src/kernel/openblas/tiles.c $(addprefix src/api/,factor.c solve.c modify.c batch.c)
+    src/kernel/openblas/tiles.c $(addprefix src/api/,factor.c solve.c modify.c batch.c stored.c triangular.c)
 PLAIN_SOURCES := $(filter-out $(TYPED_SOURCES),\
     $(wildcard $(addsuffix /*.c,src/base src/kernel src/kernel/openblas src/team src/grid src/gpu src/fixed src/api)))
 # Only the x86 sets ever choose pairs.
@@ -51,7 +51,8 @@ $(BUILD)/obj/src/fixed/ipotrf.o: LANGUAGE += -include tchol.h -ffreestanding
 NAMINGS := plain wide scipy scipywide
 $(foreach p,$(PRECISIONS),$(foreach naming,$(NAMINGS),\
     $(eval $(call object_rule,.$(p).$(naming),-DPRECISION_$(p) -DNAMING_$(naming)))))
-LAPACK_OBJECTS := $(foreach naming,$(NAMINGS),$(PRECISIONS:%=$(BUILD)/obj/src/lapack/names.%.$(naming).o)) \
+LAPACK_OBJECTS := $(foreach naming,$(NAMINGS),$(foreach names,fortran lapacke,\
+    $(PRECISIONS:%=$(BUILD)/obj/src/lapack/$(names).%.$(naming).o))) \
     $(call plain_objects,src/lapack/caller.c src/lapack/host.c)
 
 SHARED_LIBRARIES := libtchol libtchol_lapack

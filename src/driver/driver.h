@@ -23,6 +23,11 @@ int TYPED(potrf_jitter)(call *c, const view *a, const view *l, real limit, real 
 /* A = L L', then X = inv(A) B. X may be B. */
 int TYPED(posv)(call *c, const view *a, const view *b, const view *x);
 
+/* The same in any storage, on the CPU. */
+int TYPED(factor_and_solve)(call *c, const storage *a, const view *b);
+/* B := inv(L S L') B */
+int TYPED(potrs_signed)(call *c, const view *l, int64_t positive, const view *b);
+
 /* X = inv(A) B, from a factor in single precision if that converges. For d and z only. */
 int TYPED(mixed_posv)(call *c, const view *a, const view *b, const view *x, int *iterations);
 /* Its single-precision half, for callers that cannot name that precision's views. B is n x k, compact. */

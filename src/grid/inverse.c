@@ -42,7 +42,7 @@ static bool task_in_step(const inverse_pattern *p, int32_t row, int32_t class, p
     const int32_t k = t->phase, parts = p->pattern.parts, tile = row / parts;
     if (t->place == 0 && tile != k && k % p->classes == class) return make_message(p, row, t);
     const int32_t column = first_in_class((int32_t)max(t->place - 1, 0), class, p->classes);
-    if (column > min(tile, k)) return false;
+    if (column > min(tile, k) || (p->only_below && tile <= k)) return false;
     t->place = 1 + column;
     set_task(t, column == tile ? PE_SYRK : PE_GEMM, row, column, k);
     t->urgency = tile == k + 1 ? 2 * k - 2 : 2 * k; /* the next step's messages come from that row */

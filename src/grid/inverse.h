@@ -14,6 +14,7 @@
 typedef struct {
     pattern pattern; /* of which the caller sets `window` and `parts` */
     int32_t tiles, classes;
+    bool only_below; /* to invert L alone, only the PEs below row k take products */
 } inverse_pattern;
 
 void inverse_pattern_finish(inverse_pattern *p);

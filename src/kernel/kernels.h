@@ -2,7 +2,7 @@
  * transpose. Only the lower triangle of a diagonal tile is read or written. */
 #pragma once
 
-#include "base/view.h"
+#include "base/storage.h"
 #include "kernel/sets.h"
 
 /* A packed copy of a tile, in the set's own format. It is how a tile travels between PEs, and how it
@@ -36,6 +36,8 @@ typedef struct {
     real sign;
     bool writes;
 } reflection;
+
+enum { NARROW_FACTOR = IS_COMPLEX ? 3 : 6, NARROW_SOLVE = 8 }; /* the widest bands that go through scalar registers */
 
 enum { BATCH_ORDER = IS_COMPLEX ? 12 : 24 };
 
@@ -81,9 +83,11 @@ typedef struct {
 
     /* Packs out->shape of A, as an operand of syrk and gemm, or as a divisor for trsm and invert. */
     void (*pack)(const view *a, const message *out);
-    void (*pack_divisor)(const view *a, const message *out);
+    void (*pack_divisor)(const view *a, diagonal_kind diagonal, const message *out);
     /* out = inv(L'), an UPPER operand, for a LOWER divisor L */
     void (*invert)(const message *l, const message *out);
+    /* The UPPER or STRICTLY_UPPER part of A := that of an UPPER message */
+    void (*unpack)(const message *m, shape part, const view *a);
 
     /* On contiguous vectors. Up to `few_vectors` of them, these beat packing the matrix. */
     int64_t few_vectors;
@@ -102,6 +106,17 @@ typedef struct {
 
     /* potrf up to order 64 in FOLDED_BYTES, with no message. Only in z, where a message would not fit the stack. */
     int64_t (*potrf_folded)(const view *a, real *scratch);
+
+    /* potrf for a band up to NARROW_FACTOR, as it is stored. */
+    int64_t (*pbtrf_narrow)(const storage *a);
+    /* And for some columns of any band. It takes them in order, in tiles of up to `size` that end whole strips before
+     * the last column. Between two, `recent` keeps the packed columns that the next will need. */
+    int64_t (*pbtrf_columns)(const view *a, int64_t reach, range columns, int64_t size, real *recent);
+    int64_t (*recent_bytes)(int64_t reach, int64_t size);
+    /* x := inv(L) x, or inv(L') x if `backward`: for a band up to NARROW_SOLVE, with entries of x `step` apart; and for
+     * any other storage that has runs. */
+    void (*tbsv_narrow)(const storage *l, bool backward, scalar *x, int64_t step);
+    void (*trsv_runs)(const storage *l, bool backward, scalar *x);
 
     /* TCHOL_MATH=fast. `pair` readies a FULL message of paired_bytes, given a power of two near the norm of each of
      * its rows in all of L. gemm_paired is C -= A B' on two such, or syrk if they are one. `steps` may be NULL. */

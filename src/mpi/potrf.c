@@ -32,7 +32,7 @@ static int64_t receive_diagonal(const ranks_potrf *f, int64_t k) {
     memcpy(&bad_pivot, l_kk.data + l_kk.rows * l_kk.cols, sizeof bad_pivot);
     if (bad_pivot) return panel.first + bad_pivot;
     if (diagonal_root(f->a, panel) != own_rank(f->a))
-        f->set->pack_divisor(&l_kk, envelope_open(envelope_at(&f->divisors, 0, k), &l_kk, LOWER));
+        f->set->pack_divisor(&l_kk, REAL_DIAGONAL, envelope_open(envelope_at(&f->divisors, 0, k), &l_kk, LOWER));
     return 0;
 }
 

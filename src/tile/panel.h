@@ -41,9 +41,12 @@ INLINE void panel_shorten_last(panel *p, int64_t height, int64_t depth) {
 
 INLINE void panel_lay_out(panel *p, arena *memory) { p->memory = arena_take(memory, p->steps * p->step_bytes, 1); }
 
+/* A small job never goes round, and would feel the division. */
+INLINE int64_t place_in_ring(int64_t index, int64_t places) { return index < places ? index : index % places; }
+
 INLINE envelope *envelope_at(const panel *p, int64_t row, int64_t k) {
-    const int64_t offset = p->offsets ? p->offsets[row] : row % p->rows * p->row_bytes;
-    return (envelope *)(p->memory + k % p->steps * p->step_bytes + offset);
+    const int64_t offset = p->offsets ? p->offsets[row] : place_in_ring(row, p->rows) * p->row_bytes;
+    return (envelope *)(p->memory + place_in_ring(k, p->steps) * p->step_bytes + offset);
 }
 
 /* Addresses the envelope for that part of a tile, and returns the message for a kernel to fill. */
@@ -65,6 +68,13 @@ INLINE void panel_solve(const panel *p, const view *a, const envelope *t, envelo
     envelope_open(solved, a, FULL);
     solved->empty = held != NOT_ONLY_ZEROS;
     if (held != ONLY_ZEROS) p->set->trsm(a, &t->message, &solved->message);
+}
+
+/* Lets products skip the zeros outside a band: those left of column r + offset, in each row r. */
+INLINE void panel_mark_edge(const panel *p, envelope *e, int64_t offset) {
+    message *m = &e->message;
+    m->shape = UPPER;
+    m->skew = offset + (round_up(m->cols, p->set->strip) - m->cols) - (round_up(m->rows, p->set->strip) - m->rows);
 }
 
 /* C -= A B', or as `mode` says. If A is B, that is the lower triangle of C alone. */
@@ -91,12 +101,20 @@ INLINE void panel_product_below(const panel *p, const view *c, const envelope *a
         p->set->gemm_lower(c, &a->message, &b->message, steps);
 }
 
-/* panel_product for PE (row, column) of a triangle, with the messages of step k. */
-INLINE void panel_update(const panel *p, const view *a, const split *cuts, int64_t row, int64_t column, int64_t k,
-                         update_mode mode) {
-    const range rows = part_range(cuts, row);
-    for (int64_t across = column * cuts->parts; across < min((column + 1) * cuts->parts, row + 1); across++) {
-        const view c = tile_at(a, rows, part_range(cuts, across));
-        panel_product(p, &c, envelope_at(p, row, k), envelope_at(p, across, k), mode);
+/* panel_product for PE (row, column) of a triangle, with the messages of step k. In a band those may lack their last
+ * rows, which are zero. */
+INLINE void panel_update(const panel *p, const storage *a, const split *cuts, int64_t row, int64_t column, int64_t k,
+                         update_mode mode, char *spare) {
+    const envelope *down = envelope_at(p, row, k);
+    const int64_t top = part_range(cuts, row).first;
+    const range rows = {top, top + down->message.rows};
+    for (int64_t part = column * cuts->parts; part < min((column + 1) * cuts->parts, row + 1); part++) {
+        const envelope *across = envelope_at(p, part, k);
+        if ((down->empty || across->empty) && !assigns(mode)) continue;
+        const int64_t left = part_range(cuts, part).first;
+        const range cols = {left, left + across->message.rows};
+        const view c = tile_open(a, rows, cols, spare);
+        panel_product(p, &c, down, across, mode);
+        tile_close(a, rows, cols, &c);
     }
 }

@@ -80,21 +80,46 @@ INLINE tiling even_tiles(const kernels *set, int64_t n, int64_t fewest) {
     return tiling_of(n, round_up(ceil_div(n, count), set->tile_step), round_up(n, set->strip) - n);
 }
 
-/* The caller's Nt if there is one, else `preferred`. */
+/* The caller's Nt if there is one, else `preferred`. Steps are counted in 32 bits, which a long band could pass. */
 INLINE tiling plan_tiles(call *c, tiling preferred) {
     const int64_t chosen = c->options->tile;
     tiling tiles = preferred;
-    if (chosen) tiles = chosen < preferred.n ? tiling_of(preferred.n, chosen, 0) : one_tile(preferred.n);
+    if (chosen) tiles = chosen < preferred.n ? tiling_of(preferred.n, max(chosen, preferred.n >> 26), 0) : one_tile(preferred.n);
     c->tile = tiles.size;
     return tiles;
 }
 
-/* Tiles for some n^3 / 6 multiply-adds. Each cut costs one thread about 2%, so there are only as many as threads need.
- */
-INLINE tiling plan_square_tiles(call *c, const kernels *set, int64_t n) {
-    const double threads = threads_worth(cube(n) / 6);
-    if (threads < 2) return plan_tiles(c, one_tile(n));
+/* Tiles for some n^3 / 6 multiply-adds, and that many more. Each cut costs one thread about 2%, so there are only as
+ * many as threads need. */
+INLINE tiling plan_square_tiles(call *c, const kernels *set, int64_t n, double more) {
+    const double threads = threads_worth(cube(n) / 6 + more);
+    if (threads < 2 || n <= 2 * set->tile_step) return plan_tiles(c, one_tile(n));
     return plan_tiles(c, even_tiles(set, n, threads < 6 ? 3 : threads < 24 ? 4 : 5));
+}
+
+INLINE tiling cut_at_joint(const call *c, const kernels *set, const tiling *tiles, int64_t joint) {
+    if (joint == 0 || joint == tiles->n) return *tiles;
+    return jointed_tiling(tiles->n, joint, tiles->size, c->options->tile ? 1 : set->strip);
+}
+
+/* Up to this width, the triangle that a band's next columns read stays near L2, and walking along it beats tiles. */
+INLINE int64_t widest_untiled_band(const kernels *set) {
+    return set->pbtrf_columns ? set->max_tile * 3 / 2 : 16;
+}
+
+/* On that walk, each tile of columns ends by moving that triangle. */
+INLINE tiling band_columns(const kernels *set, int64_t n, int64_t reach) {
+    return tiling_of(n, round_up(min(max(reach, 128), n), set->strip), round_up(n, set->strip) - n);
+}
+
+/* Tiles waste the zeros at a band's edge, and small ones are slow. The caller's Nt counts up to the band's width. */
+INLINE tiling plan_band_tiles(call *c, const kernels *set, int64_t n, int64_t reach) {
+    const int64_t unit = max(set->strip, 8);
+    const int64_t size = reach < 4 * set->tile_step ? round_up(max(reach / 2, 16), unit) : round_up(reach / 6, set->tile_step);
+    const tiling usual = size < n ? tiling_of(n, min(size, set->max_tile), round_up(n, set->strip) - n) : one_tile(n);
+    if (c->options->tile <= max(reach, 16)) return plan_tiles(c, usual);
+    c->tile = usual.size;
+    return usual;
 }
 
 /* A vector streams best over long runs of memory, but only one thread can solve with a tile on the diagonal. Several
@@ -112,6 +137,14 @@ INLINE tiling vector_tiles(const kernels *set, int64_t n, int64_t vectors) {
 INLINE int64_t few_vectors(const kernels *set, int64_t n, bool solves) {
     if (n <= 4) return solves ? set->few_vectors : 3 * set->few_vectors;
     return solves && n <= SMALL_SWEEP ? min(set->few_vectors, 3) : set->few_vectors;
+}
+
+INLINE bool is_narrow(const storage *l) { return is_band(l) && l->reach <= NARROW_SOLVE; }
+
+/* The same for a band or a packed matrix. In a narrow band, tiles are mostly zeros. */
+INLINE int64_t few_whole_columns(const kernels *set, const storage *l, bool contiguous) {
+    if (!is_band(l)) return few_vectors(set, order_of(l), true) + 1;
+    return (contiguous ? 4 : 1) + (contiguous ? 200 : 50) / (l->reach + 4);
 }
 
 /* For columns that do not go one by one where they lie: are they one tile, and too little work for two threads? */
@@ -178,6 +211,14 @@ INLINE team_shape plan_triangle_team(call *c, const kernels *set, const tiling *
     return (team_shape){threads, (int32_t)parts, classes_for(threads, count * parts, count), 4};
 }
 
+/* For a band that reaches that many tiles, which are not split. Only the triangle within reach is at work at once. */
+INLINE team_shape plan_band_team(call *c, const tiling *tiles, int64_t reach, double multiply_adds) {
+    const double a_step = multiply_adds / (double)tiles->count;
+    const int threads = plan_threads(c, fmin(multiply_adds, 4 * a_step), triangle(reach - 1));
+    if (threads == 1) return (team_shape){1, 1, 1, 1};
+    return (team_shape){threads, 1, threads < LARGE_TEAM ? 1 : classes_for(threads, reach, reach), threads < LARGE_TEAM ? 2 : 4};
+}
+
 /* A matrix far larger than the caches comes from memory at each step, which many cores cannot all get. So its tiles
  * take several steps in one visit; but not the last steps, where the critical path is what counts. */
 enum { SHALLOW_STEPS = 24 };
@@ -218,6 +259,19 @@ INLINE sweep_shape plan_sweep_team(call *c, const kernels *set, const tiling *ti
                          (int32_t)classes,
                          (int32_t)(shares ? min(tiles->count, 2L * threads - 1) : 0),
                          (int32_t)(shares || classes > 1 ? window : 0)};
+}
+
+/* Where the rows are few, or a band chains them, only chunks can give threads their work. In a band each chunk packs T
+ * for itself, so it must be wide. */
+INLINE tiling chunks_of(const kernels *set, const tiling *tiles, int64_t columns, double multiply_adds, bool is_band) {
+    if (threads_worth(multiply_adds) < 2) return even_tiles(set, columns, 1);
+    if (is_band) return even_tiles(set, columns, clamp(columns / 48, 1, 4));
+    return even_tiles(set, columns, tiles->count < 4 ? 4 : 1);
+}
+
+INLINE sweep_shape plan_band_sweep_team(call *c, const tiling *chunks, double multiply_adds) {
+    const int threads = plan_threads(c, multiply_adds, chunks->count);
+    return (sweep_shape){threads, 1, (int32_t)min(chunks->count, 4L * threads), 1, 0, 0};
 }
 
 /* For a solve with vectors: the parts of a tile, which are whole multiples of this many rows. */

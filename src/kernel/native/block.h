@@ -44,11 +44,12 @@ typedef struct {
     int64_t ld, stride;
     int64_t top, left;  /* the first row and column that exist */
     int64_t rows, cols; /* one past the last: multiples of LANES */
+    int64_t reach;      /* of a band */
 } padded;
 
 INLINE padded pad_message(const message *m) {
     const int64_t top = padding(m->rows), left = padding(m->cols);
-    return (padded){NULL, m->packed, 0, strip_stride(m->cols), top, left, top + m->rows, left + m->cols};
+    return (padded){NULL, m->packed, 0, strip_stride(m->cols), top, left, top + m->rows, left + m->cols, UNBOUNDED};
 }
 
 INLINE padded pad(const view *a, real *packed) {
@@ -65,6 +66,9 @@ INLINE scalar *data_at(const padded *a, bool transposed, int64_t i, int64_t j) {
 INLINE real *packed_at(const padded *a, int64_t i, int64_t j) {
     return a->packed + (int64_t)((uint64_t)i / LANES) * a->stride + (j - a->left) * SVEC_REALS + (i & (LANES - 1));
 }
+
+/* The first column in which the strip from row i has more than zeros. */
+INLINE int64_t first_column(const padded *a, int64_t i) { return max(a->left, i - a->reach); }
 
 /* After a divisor's strips comes a flag for each block of columns: does one of them need division? */
 INLINE bool *divides_at(const padded *t, int64_t j) {

@@ -15,7 +15,13 @@ void NATIVE(_gemm_lower)(const view *c, const message *a, const message *b, cons
 int64_t NATIVE(_potrf_folded)(const view *a, real *scratch);
 bool NATIVE(_potrf_tiny)(const view *a);
 void NATIVE(_pack)(const view *a, const message *out);
-void NATIVE(_pack_divisor)(const view *a, const message *out);
+void NATIVE(_pack_divisor)(const view *a, diagonal_kind diagonal, const message *out);
+void NATIVE(_unpack)(const message *m, shape part, const view *a);
+int64_t NATIVE(_pbtrf_narrow)(const storage *a);
+int64_t NATIVE(_pbtrf_columns)(const view *a, int64_t reach, range columns, int64_t size, real *recent);
+int64_t NATIVE(_recent_bytes)(int64_t reach, int64_t size);
+void NATIVE(_tbsv_narrow)(const storage *l, bool backward, scalar *x, int64_t step);
+void NATIVE(_trsv_runs)(const storage *l, bool backward, scalar *x);
 void NATIVE(_invert)(const message *l, const message *out);
 void NATIVE(_gemv)(const view *a, shape part, real sign, const scalar *x, scalar *y);
 void NATIVE(_trsv)(const view *t, shape part, scalar *x);
@@ -34,3 +40,6 @@ void NATIVE(_potrs_lanes)(const view *l, int64_t l_stride, const view *b, int64_
 
 /* For potrf, which is trsm below each diagonal block: solves columns j .. j + COLS from row i down. */
 void NATIVE(_solve_below)(const padded *a, const padded *t, bool transposed, int64_t i, int64_t j);
+/* The same in a band, down to its edge; and the block on its diagonal, which returns as potrf does. */
+void NATIVE(_solve_in_band)(const padded *a, bool transposed, int64_t rows, int64_t j);
+int64_t NATIVE(_factor_in_band)(const padded *a, bool transposed, int64_t j);

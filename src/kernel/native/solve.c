@@ -14,11 +14,15 @@ INLINE void divide_block(int m, block c, const padded *a, const padded *t, bool 
         if (q < first) continue;
         const real inverse = diagonal[q * SVEC_REALS + q];
         const real small = UNLIKELY(divides) ? small_number_with_inverse(inverse) : 0;
-        UNROLLED_FOR (int s = 0; s < m; s++) {
-            c[s][q] =
-                UNLIKELY(small != 0) ? svec_divide(c[s][q], vec_splat(small)) : svec_scale(c[s][q], vec_splat(inverse));
-            svec_store_packed(packed[s] + q * SVEC_REALS, c[s][q]);
+        if (IS_COMPLEX && UNLIKELY(bits_of(diagonal[q * SVEC_REALS + q + LANES]) << 1)) { /* only trtrs and trtri */
+            const svec negated = svec_sub(svec_zero(), svec_splat_packed(diagonal + q * SVEC_REALS + q));
+            UNROLLED_FOR (int s = 0; s < m; s++) c[s][q] = svec_subtract_product(svec_zero(), c[s][q], negated);
+        } else {
+            UNROLLED_FOR (int s = 0; s < m; s++)
+                c[s][q] = UNLIKELY(small != 0) ? svec_divide(c[s][q], vec_splat(small))
+                                               : svec_scale(c[s][q], vec_splat(inverse));
         }
+        UNROLLED_FOR (int s = 0; s < m; s++) svec_store_packed(packed[s] + q * SVEC_REALS, c[s][q]);
         UNROLLED_FOR (int64_t r = 0; r < COLS; r++) {
             if (upper ? r >= q : r <= q) continue; /* clang keeps the block in registers only with constant bounds */
             const svec factor = svec_splat_packed(diagonal + q * SVEC_REALS + r);
@@ -30,7 +34,7 @@ INLINE void divide_block(int m, block c, const padded *a, const padded *t, bool 
 INLINE void solve_block(int m, const padded *a, const padded *t, bool transposed, bool upper, int64_t i, int64_t j,
                         const window *w, bool divides) {
     block c;
-    multiply(m, c, a, t, i, j, upper ? j + COLS : a->left, upper ? a->cols : j,
+    multiply(m, c, a, t, i, j, upper ? j + COLS : first_column(a, i), upper ? a->cols : j,
              a->rows == LANES || a->packed == t->packed);
     subtract_from_tile(m, c, a, transposed, i, j, w);
     divide_block(m, c, a, t, upper, i, j, w ? w->left : 0, divides);
@@ -65,7 +69,13 @@ static NOINLINE void solve_by_division(const padded *tile, const padded *divisor
     const padded a = *tile, t = *divisor;
     for (; i < a.rows; i += LANES)
         solve_block(1, &a, &t, transposed, false, i, j,
-                    &(window){a.top - i, max(a.left - j, 0), COLS, -COLS, UNBOUNDED}, true);
+                    &(window){a.top - i, max(a.left - j, 0), COLS, -COLS, a.reach + j - i}, true);
+}
+
+/* And for one that the edge of a band crosses. */
+INLINE void solve_at_edge(const padded *tile, bool transposed, int64_t i, int64_t j) {
+    const padded a = *tile;
+    solve_block(1, &a, &a, transposed, false, i, j, &(window){-LANES, 0, COLS, -COLS, a.reach + j - i}, false);
 }
 
 /* One function for each case, since a shared one would pay for the registers of the largest. */
@@ -107,6 +117,21 @@ void NATIVE(_solve_below)(const padded *a, const padded *t, bool transposed, int
     }
     solver *const solve = solvers[j < a->left][false][transposed];
     while (i < a->rows) i += LANES * solve(a, t, i, j);
+}
+
+void NATIVE(_solve_in_band)(const padded *t, bool transposed, int64_t rows, int64_t j) {
+    const int64_t end = min(strip_end(j + COLS - 1 + t->reach), rows);
+    int64_t i = strip_end(j);
+    padded a = *t;
+    a.rows = end;
+    if (UNLIKELY(j < a.left || *divides_at(t, j))) {
+        solve_by_division(&a, t, transposed, i, j);
+        return;
+    }
+    a.rows = min((j + t->reach + 1) & -LANES, rows);
+    while (i < a.rows) i += LANES * solvers[false][false][transposed](&a, t, i, j);
+    for (; i < end && transposed; i += LANES) solve_at_edge(t, true, i, j);
+    for (; i < end && !transposed; i += LANES) solve_at_edge(t, false, i, j);
 }
 
 void NATIVE(_trsm)(const view *tile, const message *divisor, const message *out) {

@@ -128,3 +128,16 @@ INLINE void svec_store_range(scalar *to, int64_t low, int64_t high, svec x) {
         vec_store_masked((real *)to + p * LANES, lanes_between(PARTS * low - p * LANES, PARTS * high - p * LANES),
                          x.part[p]);
 }
+
+/* Lane q of the result is the sum of the lanes of v[q]. */
+INLINE vec sum_each(vec v[GROUP]) {
+    vec_transpose(v);
+    UNROLLED_FOR (int half = GROUP / 2; half > 0; half /= 2)
+        UNROLLED_FOR (int q = 0; q < GROUP / 2; q++)
+            if (q < half) v[q] = vec_add(v[q], v[q + half]);
+    if (LANES == GROUP) return v[0];
+    real twice[2 * LANES];
+    vec_store(twice, v[0]);
+    vec_store(twice + LANES, vec_zero());
+    return vec_add(v[0], vec_load_groups(twice + GROUP, GROUP));
+}

@@ -31,19 +31,6 @@ INLINE void subtract_columns(int count, const scalar *a, int64_t ld, int64_t len
     svec_store_range(y + i, 0, length - i, svec_signed(sum, sign));
 }
 
-/* Lane q of the result is the sum of the lanes of v[q]. */
-INLINE vec sum_each(vec v[GROUP]) {
-    vec_transpose(v);
-    UNROLLED_FOR (int half = GROUP / 2; half > 0; half /= 2)
-        UNROLLED_FOR (int q = 0; q < GROUP / 2; q++)
-            if (q < half) v[q] = vec_add(v[q], v[q + half]);
-    if (LANES == GROUP) return v[0];
-    real twice[2 * LANES];
-    vec_store(twice, v[0]);
-    vec_store(twice + LANES, vec_zero());
-    return vec_add(v[0], vec_load_groups(twice + GROUP, GROUP));
-}
-
 /* y -= the dot products of x with the `count` rows at a. */
 INLINE void subtract_dots(int count, const scalar *a, int64_t ld, int64_t length, const scalar *x, real factor,
                           real conjugate, scalar *y) {

@@ -89,9 +89,25 @@ static void pack(const view *a, const message *out) {
         *entry(&copy, j, j) = out->shape == STRICTLY_UPPER ? 0 : real_part(*entry(&copy, j, j));
 }
 
+static void pack_divisor(const view *a, diagonal_kind kind, const message *out) {
+    const view copy = contents(out);
+    pack(a, out);
+    for (int64_t j = 0; j < copy.rows; j++) *entry(&copy, j, j) = diagonal_value(kind, a->conjugated, entry(a, j, j));
+}
+
+static void unpack(const message *m, shape part, const view *a) {
+    const view copy = contents(m);
+    const int64_t skipped = part == STRICTLY_UPPER, order = a->rows - skipped;
+    const view to = subview(a, 0, skipped, order, order), from = subview(&copy, 0, skipped, order, order);
+    const view lower_to = transpose(&to), lower_from = transpose(&from);
+    TYPED(copy)(&lower_to, &lower_from, LOWER);
+}
+
 /* OpenBLAS multiplies by inverses, so a tile of small integers takes the textbook's loops. They are slow, and one
  * such diagonal entry among others, as where a matrix starts with a variance of 100, is no sign of that. */
 static bool is_of_small_integers(const view *t, int64_t count) {
+    for (int64_t j = 0; IS_COMPLEX && j < count; j++)
+        if (imaginary_part(*entry(t, j, j)) != 0) return false;
     for (int64_t j = 0; j < count; j++) {
         if (!needs_division(real_part(*entry(t, j, j)))) continue;
         const real below = j + 1 < t->rows ? real_part(*entry(t, j + 1, j)) : 0;
@@ -264,8 +280,9 @@ const kernels TYPED(openblas) = {
     .gemm = gemm,
     .gemm_lower = gemm_lower,
     .pack = pack,
-    .pack_divisor = pack,
+    .pack_divisor = pack_divisor,
     .invert = invert,
+    .unpack = unpack,
     .few_vectors = 4,
     .gemv = gemv,
     .trsv = trsv,
