@@ -24,14 +24,14 @@ potrf() {
 sets() {
     run --library "avx2=$tchol,TCHOL_KERNELS=avx2" --peer "BLASFEO=$blasfeo" \
         --peer Haswell=libopenblas.so.0,OPENBLAS_CORETYPE=Haswell -n 16,64,128,256,512,1000,2000
-    run --library "openblas=$tchol,TCHOL_KERNELS=openblas" -t 1,2 -n 1000,2000,4000
+    run --library "openblas=$tchol,TCHOL_KERNELS=openblas" --peer libopenblas.so.0 -t 1,2 -n 1000,2000,4000
 }
 
 fast() {
     beside_all --library "fast=$tchol,TCHOL_MATH=fast" -t 1,2 -n 512,1000,2000,4000
     run --library "fast=$tchol,TCHOL_MATH=fast" --peer "classic=$tchol" -p s,c,z -n 2000
-    run --pattern band -n 4000
-    run --pattern decay -n 1200,4000
+    beside_all -r pbtrf --kd 100 -n 4000 # a band
+    run --peer libopenblas.so.0 --pattern decay -n 1200,4000
 }
 
 solvers() {
@@ -39,6 +39,16 @@ solvers() {
     beside_all -r potrs -k n -n 16,64,256,1000
     beside_all -r mixed -t 2 -n 1000,4000
     run --library "names=$PWD/build/libtchol_lapack.so" --peer "C=$tchol" -r potrf,potrs -n 4
+}
+
+storage() {
+    set -- --peer "OpenBLAS-0.3.34=$peers/openblas/lib/libopenblas.so" --peer "MKL=$mkl" -f L,U --rounds 2
+    run "$@" -r pbtrf,pbtrs -n 20000 --kd 1,2,4,8,16,32,64,128,256
+    run "$@" -r pbtrf -n 20000 --kd 1000 --rounds 1
+    run "$@" -r pptrf,pptri,pftrf,trtri -n 16,64,256,1000
+    run "$@" --peer "BLASFEO=$blasfeo" -r trtrs,potrf_gram -k n -n 16,64,256,1000
+    run --peer none -r potrf,potrf_partial,potrf_signed -n 1000
+    for pattern in "" --pattern=identity; do run --peer none -r potrs -k n -n 2000 ${pattern:+"$pattern"}; done
 }
 
 changes() {
@@ -62,7 +72,7 @@ loops() {
     "${PYTHON:-build/python-tools/bin/python}" bench/scipy_preload.py --loop
 }
 
-[ $# -gt 0 ] || set -- potrf sets fast solvers changes sweep loops
+[ $# -gt 0 ] || set -- potrf sets fast solvers storage changes sweep loops
 for part in "$@"; do
     echo "== $part"
     "$part"

@@ -54,7 +54,7 @@ static int find_mkl_kernel(struct dl_phdr_info *loaded, size_t size, void *kerne
 }
 
 greeting library_describe(void *library, const char *path) {
-    greeting g = {.kernel = "its only kernels"};
+    greeting g = {.is_lapacke = strstr(path, "liblapacke"), .kernel = "its only kernels"};
     tchol_kernels (*get_kernels)(void) = dlsym(library, "tchol_get_kernels");
     const char *(*kernels_name)(tchol_kernels) = dlsym(library, "tchol_kernels_name");
     const char *(*openblas_core)(void) = dlsym(library, "openblas_get_corename");

@@ -4,7 +4,7 @@
 #include "util.h"
 
 typedef struct {
-    bool is_tchol;
+    bool is_tchol, is_lapacke;
     char kernel[120];
 } greeting;
 

@@ -52,7 +52,7 @@ static void form_matrix(program *p) {
 static void multiply(const program *p, double *y) {
     wide *product = probe(p->n);
     for (int i = 0; i < p->n; i++) product[i] = y[i];
-    apply(&(dense){(char *)p->a, 'd', p->n, p->n, p->n, false, false}, HERMITIAN, product);
+    apply(&(dense){(char *)p->a, 'd', p->n, p->n, .ld = p->n}, HERMITIAN, product);
     for (int i = 0; i < p->n; i++) y[i] = (double)creall(product[i]);
     free(product);
 }

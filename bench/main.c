@@ -90,9 +90,11 @@ static int64_t pick(const list *l, int64_t *index) {
     return item;
 }
 
-static int64_t needed_reals(const problem *p) {
-    return (routines[p->routine]->is_batch ? p->n * p->k * p->ld : (p->n + p->k) * (p->ld + p->k)) *
-           scalar_bytes(p->precision) / (int64_t)sizeof(double);
+static double needed_reals(const problem *p) {
+    const double n = (double)p->n, k = (double)p->k, ld = (double)p->ld, one = (double)triangle_scalars(p);
+    const double for_checks = storage_of(p) == BANDED ? 3 * n : 0;
+    const double scalars = storage_of(p) == BATCH ? one * k : one + k * (n + ld + k);
+    return scalars * (double)scalar_bytes(p->precision) / sizeof(double) + for_checks;
 }
 
 /* From 1 to `most`, with every doubling equally likely. */
@@ -103,13 +105,16 @@ static void draw_sizes(const settings *s, request *r, uint64_t *state) {
     problem *p = &r->problem;
     int64_t largest = 1;
     for (int i = 0; i < s->sizes.count; i++) largest = max(largest, s->sizes.item[i]);
-    const double shape = uniform(state);
+    const bool is_band = storage_of(p) == BANDED;
+    const double shape = uniform(state) - (is_band ? 0.6 : 0); /* a band has no use for a power of two */
     do {
-        p->n = draw(state, largest);
-        p->k = routines[p->routine]->is_batch ? draw(state, 4000) : uniform(state) < 0 ? 1 : draw(state, p->n);
+        p->n = draw(state, is_band ? 16 * largest : largest);
+        if (is_band && !s->kds.count) p->kd = draw(state, p->n);
+        p->k = storage_of(p) == BATCH ? draw(state, 4000) : uniform(state) < 0 ? 1 : draw(state, p->n);
         p->ld = shape < -0.3 ? p->n : shape < 0.4 ? p->n + draw(state, 32) : (int64_t)exp2(ceil(log2((double)p->n)));
-    } while (needed_reals(p) > max_reals(s) || problem_flops(p) > pow((double)largest + 100, 3) / 3 ||
+    } while (needed_reals(p) > (double)max_reals(s) || problem_flops(p) > pow((double)largest + 100, 3) / 3 ||
              (p->k > 1 && needed_reals(p) > 1 << 25));
+    p->transposed |= uniform(state) > 0;
     r->cold |= uniform(state) > 0.5;
 }
 
@@ -117,23 +122,25 @@ static request request_at(const settings *s, int64_t index) {
     uint64_t state = (uint64_t)(index + 1) * 0x9e3779b97f4a7c15U ^ (uint64_t)s->seed << 40;
     state ^= state >> 31;
     if (s->sweep) index = (int64_t)((uniform(&state) + 1) * 1e15);
-    problem p = {.source = s->source};
-    p.n = pick(&s->sizes, &index);
-    const int64_t form = pick(&s->forms, &index);
-    p.uplo = form & FORM_UPPER ? 'U' : 'L';
-    p.row_major = form & FORM_ROW_MAJOR;
-    p.precision = "sdcz"[pick(&s->precisions, &index)];
-    p.routine = (int)pick(&s->routines, &index);
-    p.ld = p.n + s->pad;
-    p.k = s->k ? s->k : p.n;
+    const int64_t kd = s->kds.count ? pick(&s->kds, &index) : 0, n = pick(&s->sizes, &index);
+    const int64_t form = pick(&s->forms, &index), precision = pick(&s->precisions, &index);
+    problem p = chosen_problem(s, pick(&s->routines, &index), form, n);
+    p.precision = "sdcz"[precision];
+    if (storage_of(&p) == BANDED) p.kd = kd;
     request r = {.problem = p,
                  .budget = s->first_call ? 0 : s->budget,
                  .cold = s->cold,
                  .single = s->first_call,
                  .pinned = s->pinned};
     if (s->sweep) draw_sizes(s, &r, &state);
-    if (needed_reals(&r.problem) > max_reals(s)) fail("order %" PRId64 " is too large for this machine's memory", p.n);
+    if (needed_reals(&r.problem) > (double)max_reals(s))
+        fail("order %" PRId64 " is too large for this machine's memory", p.n);
     return r;
+}
+
+/* Only a band routine is run for each --kd. */
+static bool is_repeat(const settings *s, const request *r, int64_t index) {
+    return !s->sweep && storage_of(&r->problem) != BANDED && index % s->kds.count > 0;
 }
 
 int main(int argc, char **argv) {
@@ -152,9 +159,11 @@ int main(int argc, char **argv) {
     if (chosen->matrix) load_file(&s);
     const int64_t problems = chosen->sweep ? chosen->sweep
                                            : (int64_t)chosen->routines.count * chosen->precisions.count *
-                                                 chosen->forms.count * chosen->sizes.count;
-    for (int64_t i = 0; i < problems; i++) request_at(chosen, i); /* refuse what is too large before starting */
-    s.total = problems * chosen->threads.count;
+                                                 chosen->forms.count * chosen->sizes.count * chosen->kds.count;
+    for (int64_t i = 0; i < problems; i++) {
+        const request r = request_at(chosen, i); /* refuses what is too large before starting */
+        if (!is_repeat(chosen, &r, i)) s.total += chosen->threads.count;
+    }
 
     s.report = report_open(chosen);
     for (int i = 0; i < chosen->busy; i++) start_busy_neighbour();
@@ -162,6 +171,7 @@ int main(int argc, char **argv) {
         start_workers(&s, (int)chosen->threads.item[t]);
         for (int64_t i = 0; i < problems; i++) {
             const request r = request_at(chosen, i);
+            if (is_repeat(chosen, &r, i)) continue;
             const outcome o = compare(&s, &r);
             report_add(&s.report, &o);
         }

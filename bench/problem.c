@@ -10,15 +10,50 @@
 
 extern const routine pstrf_routine, potri_routine, posv_routine, mixed_routine, whiten_routine, correlate_routine,
     pocon_routine, logdet_routine, copy_routine, jitter_routine, update_routine, downdate_routine, append_routine,
-    delete_routine, potrf_batch_routine, potrs_batch_routine, ipotrf_routine;
-const routine *const routines[] = {&potrf_routine,       &pstrf_routine,       &potri_routine,  &potrs_routine,
-                                   &posv_routine,        &mixed_routine,       &whiten_routine, &correlate_routine,
-                                   &pocon_routine,       &logdet_routine,      &copy_routine,   &jitter_routine,
-                                   &update_routine,      &downdate_routine,    &append_routine, &delete_routine,
-                                   &potrf_batch_routine, &potrs_batch_routine, &ipotrf_routine, NULL};
+    delete_routine, insert_routine, potrf_batch_routine, potrs_batch_routine, ipotrf_routine, pbtrs_routine,
+    pbsv_routine, pptrs_routine, ppsv_routine, pptri_routine, pftrs_routine, pftri_routine, trtri_routine, gram_routine,
+    signed_routine, signed_solve_routine;
+const routine *const routines[] = {&potrf_routine,
+                                   &pstrf_routine,
+                                   &potri_routine,
+                                   &potrs_routine,
+                                   &posv_routine,
+                                   &mixed_routine,
+                                   &whiten_routine,
+                                   &correlate_routine,
+                                   &pocon_routine,
+                                   &logdet_routine,
+                                   &copy_routine,
+                                   &jitter_routine,
+                                   &update_routine,
+                                   &downdate_routine,
+                                   &append_routine,
+                                   &delete_routine,
+                                   &insert_routine,
+                                   &potrf_batch_routine,
+                                   &potrs_batch_routine,
+                                   &ipotrf_routine,
+                                   &pbtrf_routine,
+                                   &pbtrs_routine,
+                                   &pbsv_routine,
+                                   &pptrf_routine,
+                                   &pptrs_routine,
+                                   &ppsv_routine,
+                                   &pptri_routine,
+                                   &pftrf_routine,
+                                   &pftrs_routine,
+                                   &pftri_routine,
+                                   &trtrs_routine,
+                                   &trtri_routine,
+                                   &gram_routine,
+                                   &partial_routine,
+                                   &signed_routine,
+                                   &signed_solve_routine,
+                                   NULL};
 
 double problem_flops(const problem *p) {
-    return routines[p->routine]->flops((double)p->n, (double)p->k) * (is_complex(p->precision) ? 4 : 1);
+    const sizes s = {(double)p->n, (double)p->k, (double)min(p->kd, p->n)};
+    return routines[p->routine]->flops(s) * (is_complex(p->precision) ? 4 : 1);
 }
 
 int require_memory(int info) {
@@ -27,13 +62,17 @@ int require_memory(int info) {
 }
 
 void *find_function(const instance *t, const char *name) {
-    static const char *const peer_affixes[][2] = {{"", "_"}, {"scipy_", "_"}, {"blasfeo_lapack_", ""}};
-    char symbol[64];
-    snprintf(symbol, sizeof symbol, "tchol_%c%s", t->p.precision, name);
-    if (t->is_tchol) return dlsym(t->library, symbol);
+    static const char *const peer_affixes[][2] = {
+        {"", "_"}, {"scipy_", "_"}, {"blasfeo_lapack_", ""}, {"blasfeo_blas_", ""}};
+    static const char letters[] = {[WHOLE] = 'o', [BATCH] = 'o', [BANDED] = 'b', [PACKED] = 'p', [RFP] = 'f'};
+    char stem[32], symbol[64];
+    snprintf(stem, sizeof stem, "%c%s", t->p.precision, name);
+    if (strncmp(name, "po", 2) == 0) stem[2] = letters[storage_of(&t->p)];
+    snprintf(symbol, sizeof symbol, "%s_%s", t->is_tchol ? "tchol" : "LAPACKE", stem);
+    if (t->is_tchol || t->is_lapacke) return dlsym(t->library, symbol);
     void *function = NULL;
     for (int i = 0; i < COUNT(peer_affixes) && !function; i++) {
-        snprintf(symbol, sizeof symbol, "%s%c%s%s", peer_affixes[i][0], t->p.precision, name, peer_affixes[i][1]);
+        snprintf(symbol, sizeof symbol, "%s%s%s", peer_affixes[i][0], stem, peer_affixes[i][1]);
         function = dlsym(t->library, symbol);
     }
     return function;
@@ -44,16 +83,29 @@ void allocate_operands(instance *t, int64_t bytes) {
     t->pristine = memset(resize(NULL, t->bytes), 0, (size_t)t->bytes);
 }
 
-int64_t triangle_bytes(const instance *t) { return t->p.n * t->p.ld * scalar_bytes(t->p.precision); }
+int64_t triangle_scalars(const problem *p) {
+    switch (storage_of(p)) {
+    case BANDED: return band_ld(p) * (p->row_major ? p->kd + 1 : p->n);
+    case PACKED:
+    case RFP: return p->n * (p->n + 1) / 2;
+    default: return p->n * p->ld;
+    }
+}
+
+int64_t triangle_bytes(const instance *t) { return triangle_scalars(&t->p) * scalar_bytes(t->p.precision); }
 
 dense triangle_at(const instance *t, char *address) {
     const problem *p = &t->p;
-    return (dense){address, p->precision, p->n, p->n, p->ld, p->row_major == (p->uplo == 'L'), p->uplo == 'U'};
+    dense a = {address,        p->precision,  p->n,  p->n,         p->ld, p->row_major == (p->uplo == 'L'),
+               p->uplo == 'U', storage_of(p), p->kd, p->transposed};
+    if (a.storage == BANDED) a.ld = band_ld(p);
+    if (a.storage == PACKED || a.storage == RFP) a.ld = p->n;
+    return a;
 }
 
 dense columns_at(const instance *t, char *address) {
     const problem *p = &t->p;
-    return (dense){address, p->precision, p->n, p->k, p->row_major ? p->k : p->ld, p->row_major, false};
+    return (dense){address, p->precision, p->n, p->k, p->row_major ? p->k : p->ld, .transposed = p->row_major};
 }
 
 int64_t columns_bytes(const instance *t) { return t->p.ld * t->p.k * scalar_bytes(t->p.precision); }
@@ -67,19 +119,32 @@ void fill_columns(const dense *b) {
         }
 }
 
+void fill_right_side(const instance *t, char *address) {
+    const dense b = columns_at(t, address);
+    if (t->p.source != IDENTITY) fill_columns(&b);
+    for (int64_t j = 0; t->p.source == IDENTITY && j < b.cols; j++) set(&b, j % b.rows, j, 1);
+}
+
 bool prepare_factor(instance *t) {
+    static const routine *const for_storage[] = {[WHOLE] = &potrf_routine,
+                                                 [BATCH] = &potrf_routine,
+                                                 [BANDED] = &pbtrf_routine,
+                                                 [PACKED] = &pptrf_routine,
+                                                 [RFP] = &pftrf_routine};
+    const routine *potrf = for_storage[storage_of(&t->p)];
     instance factoring = *t;
     const size_t bytes = (size_t)triangle_bytes(t);
-    const bool found = potrf_routine.prepare(&factoring);
+    const bool found = potrf->prepare(&factoring);
     t->fixed = resize(factoring.pristine, 2 * (int64_t)bytes);
-    return found && require_memory(potrf_routine.run(&factoring, memcpy(fixed_factor(t), t->fixed, bytes))) == 0;
+    return found && require_memory(potrf->run(&factoring, memcpy(fixed_factor(t), t->fixed, bytes))) == 0;
 }
 
 /* Its eigenvalues lie between 0.3 and 4 times sqrt(n), so a wrong update shows in the residual. */
 static void fill_random(const dense *a, uint64_t state) {
+    const int64_t in_a_row = a->storage == BANDED ? min(a->rows, 2 * a->kd + 1) : a->rows;
     for (int64_t j = 0; j < a->rows; j++) {
-        set(a, j, j, 2 * sqrt((double)a->rows) + 1 + uniform(&state));
-        for (int64_t i = j + 1; i < a->rows; i++) {
+        set(a, j, j, 2 * sqrt((double)in_a_row) + 1 + uniform(&state));
+        for (int64_t i = j + 1; i < column_end(a, j); i++) {
             const double re = uniform(&state);
             set(a, i, j, re + I * uniform(&state));
         }
@@ -101,9 +166,9 @@ static void fill_covariance(const dense *a, uint64_t state) {
 }
 
 void fill_matrix(const instance *t, const dense *a, uint64_t seed) {
-    if (t->p.source == RANDOM || t->p.source == BAND) fill_random(a, seed);
+    if (t->p.source == RANDOM || t->p.source == BAND || t->p.source == IDENTITY) fill_random(a, seed);
     for (int64_t j = 0; (t->p.source == BAND || t->p.source == DECAY) && j < a->rows; j++)
-        for (int64_t i = t->p.source == BAND ? j + 101 : j; i < a->rows; i++)
+        for (int64_t i = t->p.source == BAND ? j + 101 : j; i < column_end(a, j); i++)
             set(a, i, j, t->p.source == BAND ? 0 : ldexp(1, (int)(j - i)));
     if (t->p.source == COVARIANCE) fill_covariance(a, seed);
     for (int64_t i = 0; t->p.source == FROM_FILE && i < t->file->count; i++) {

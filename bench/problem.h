@@ -4,7 +4,7 @@
 #include "dense.h"
 #include "market.h"
 
-typedef enum { RANDOM, COVARIANCE, BAND, DECAY, FROM_FILE } source;
+typedef enum { RANDOM, COVARIANCE, BAND, DECAY, IDENTITY, FROM_FILE } source;
 
 /* Plain data, sent to each worker. */
 typedef struct {
@@ -13,7 +13,9 @@ typedef struct {
     char precision, uplo;
     bool row_major;
     int64_t n, ld;
-    int64_t k; /* right-hand sides, rank or batch size */
+    int64_t k;       /* right-hand sides, rank or batch size */
+    int64_t kd;      /* of a band, else 0 */
+    bool transposed; /* trans and transr are not 'N' */
 } problem;
 
 /* A problem as one library sees it. */
@@ -21,7 +23,9 @@ typedef struct {
     problem p;
     const market_matrix *file;
     bool is_tchol, is_eigen;
+    bool is_lapacke; /* potrf goes by LAPACKE's name */
     void *library, *function;
+    void *syrk, *trsm;    /* where a peer needs several calls */
     int64_t bytes;        /* of the operands, which lie in one block */
     char *pristine;       /* the operands before a call */
     char *fixed;          /* inputs that no call changes */
@@ -29,18 +33,29 @@ typedef struct {
 } instance;
 
 typedef struct {
+    double n, k, kd;
+} sizes;
+
+typedef struct {
     const char *name;
-    double (*flops)(double n, double k); /* if real */
+    double (*flops)(sizes s); /* if real */
     /* Sets `function`, `bytes` and `pristine`. False if the library lacks the routine. */
     bool (*prepare)(instance *t);
     int (*run)(const instance *t, char *operands);
     /* The relative backward error of a call that returned `info`. */
     double (*error)(const instance *t, char *operands, int info);
-    bool is_batch; /* k counts matrices */
+    storage storage; /* in a BATCH, k counts matrices */
 } routine;
 
 extern const routine *const routines[]; /* ends with NULL */
-extern const routine potrf_routine, potrs_routine;
+extern const routine potrf_routine, potrs_routine, pbtrf_routine, pptrf_routine, pftrf_routine, partial_routine,
+    trtrs_routine;
+
+INLINE storage storage_of(const problem *p) { return routines[p->routine]->storage; }
+/* The leading dimension of a band has the same padding as B's. */
+INLINE int64_t band_ld(const problem *p) { return p->row_major ? p->ld : p->kd + 1 + p->ld - p->n; }
+/* How many the matrix takes, padding included. */
+int64_t triangle_scalars(const problem *p);
 
 double problem_flops(const problem *p);
 
@@ -49,7 +64,7 @@ int require_memory(int info);
 
 /* For the routines. */
 
-/* tchol_<precision><name>, or a peer's Fortran name for it. */
+/* tchol_<precision><name>, or a peer's Fortran name for it. A name in "po" becomes that for the problem's storage. */
 void *find_function(const instance *t, const char *name);
 /* Sets `bytes`, and `pristine` to that many zeros. */
 void allocate_operands(instance *t, int64_t bytes);
@@ -60,9 +75,11 @@ dense triangle_at(const instance *t, char *address);
 dense columns_at(const instance *t, char *address);
 int64_t columns_bytes(const instance *t);
 void fill_columns(const dense *b);
+/* Random, or the first columns of the identity. */
+void fill_right_side(const instance *t, char *address);
 /* Sets `fixed` to A and then its factor, by the library's own potrf. False if that fails. */
 bool prepare_factor(instance *t);
-INLINE char *fixed_factor(const instance *t) { return t->fixed + t->p.n * t->p.ld * scalar_bytes(t->p.precision); }
+INLINE char *fixed_factor(const instance *t) { return t->fixed + triangle_bytes(t); }
 /* The address of 1 or -1, as a real or complex number of the problem's precision. */
 const void *constant(const instance *t, int sign);
 /* Fills a triangle from the problem's source. */

@@ -11,6 +11,10 @@ static const char *form_name(const problem *p) {
     return form_names[(p->uplo == 'U' ? FORM_UPPER : 0) | (p->row_major ? FORM_ROW_MAJOR : 0)];
 }
 
+static bool is_transposed(const problem *p) {
+    return p->transposed && (storage_of(p) == RFP || routines[p->routine] == &trtrs_routine);
+}
+
 static double gflops(const outcome *o, int contender) {
     return problem_flops(&o->request.problem) / o->of[contender].seconds * 1e-9;
 }
@@ -52,7 +56,7 @@ static void put_csv(const report *r, const outcome *o) {
         else
             fputs(",,,", r->csv);
         if (i == 0 && speedup(r->settings, o) > 0) fprintf(r->csv, "%.3f", speedup(r->settings, o));
-        fputc('\n', r->csv);
+        fprintf(r->csv, ",%" PRId64 ",%d\n", p->kd, is_transposed(p));
     }
     fflush(r->csv);
 }
@@ -66,8 +70,12 @@ static void put_time(FILE *text, double time) {
 
 static void put_row(const report *r, const outcome *o) {
     const problem *p = &o->request.problem;
-    fprintf(r->text, "%c%-13s %-4s %6" PRId64 " %5" PRId64 " %6" PRId64 " %3d%c", p->precision,
-            routines[p->routine]->name, form_name(p), p->n, p->k, p->ld, o->threads, o->request.cold ? '*' : ' ');
+    char form[8], kd[24] = "-";
+    snprintf(form, sizeof form, "%s%s", form_name(p), is_transposed(p) ? "'" : "");
+    if (storage_of(p) == BANDED) snprintf(kd, sizeof kd, "%" PRId64, p->kd);
+    fprintf(r->text, "%c%-13s %-5s %8" PRId64 " %5s %5" PRId64 " %6" PRId64 " %3d%c", p->precision,
+            routines[p->routine]->name, form, p->n, kd, p->k, storage_of(p) == BANDED ? band_ld(p) : p->ld, o->threads,
+            o->request.cold ? '*' : ' ');
     if (o->of[0].status == TIMED) {
         put_time(r->text, o->of[0].seconds);
         fprintf(r->text, " %4.0f%%", 100 * gflops(o, 0) / peak_of(r, o));
@@ -111,7 +119,8 @@ static void put_heading(const report *r) {
         fprintf(r->text, "%s: %s\n", s->contenders[i].name, r->greetings[i]->kernel);
     if (is_one_matrix(s)) return;
     fprintf(r->text,
-            "\nGFLOP/s; the ratio is to the fastest peer; * marks a cold cache.\n%-14s form      n     k    lda thr    "
+            "\nGFLOP/s; the ratio is to the fastest peer; * marks a cold cache, and ' --transposed.\n"
+            "%-14s form         n    kd     k    lda thr    "
             "    time  peak",
             "routine");
     for (int i = 0; i < s->contender_count; i++) fprintf(r->text, " %9.9s", s->contenders[i].name);
@@ -126,7 +135,7 @@ report report_open(const settings *s) {
         fail("%s: %m", s->csv);
     if (r.csv)
         fputs("routine,precision,form,n,k,lda,threads,cache,library,kernel,cpu,status,info,residual,seconds,gflops,"
-              "peak,ratio\n",
+              "peak,ratio,kd,transposed\n",
               r.csv);
     r.peak = fma_peak();
     return r;

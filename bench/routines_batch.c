@@ -1,6 +1,6 @@
 /* Batches of k matrices. A peer loops over its potrf or potrs; or with MKL_COMPACT=1 in its environment,
  * MKL factors with its compact routines, packing and unpacking included. */
-#include "problem.h"
+#include "routines.h"
 
 #include "tchol.h"
 
@@ -10,8 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static double potrf_flops(double n, double k) { return n * n * n / 3 * k; }
-static double potrs_flops(double n, double k) { return 2 * n * n * k; }
+static double potrf_batch_flops(sizes s) { return s.n * s.n * s.n / 3 * s.k; }
+static double potrs_batch_flops(sizes s) { return 2 * s.n * s.n * s.k; }
 
 static struct {
     int format; /* 0 if it is not in use */
@@ -74,8 +74,8 @@ static double potrf_batch_error(const instance *t, char *operands, int info) {
     return worst;
 }
 
-const routine potrf_batch_routine = {"potrf_batch",   potrf_flops,       prepare_potrf_batch,
-                                     run_potrf_batch, potrf_batch_error, true};
+const routine potrf_batch_routine = {"potrf_batch",   potrf_batch_flops, prepare_potrf_batch,
+                                     run_potrf_batch, potrf_batch_error, BATCH};
 
 /* One right-hand side for each matrix. `fixed` holds the matrices, then their factors. */
 static instance single(const instance *t) {
@@ -126,5 +126,5 @@ static double potrs_batch_error(const instance *t, char *operands, int info) {
     return worst;
 }
 
-const routine potrs_batch_routine = {"potrs_batch",   potrs_flops,       prepare_potrs_batch,
-                                     run_potrs_batch, potrs_batch_error, true};
+const routine potrs_batch_routine = {"potrs_batch",   potrs_batch_flops, prepare_potrs_batch,
+                                     run_potrs_batch, potrs_batch_error, BATCH};

@@ -1,14 +1,14 @@
 /* The routines that factor or invert a matrix. */
-#include "problem.h"
+#include "routines.h"
 
 #include <dlfcn.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static double third_of_cube(double n, double k) { return (void)k, n * n * n / 3; }
+double third_of_cube(sizes s) { return s.n * s.n * s.n / 3; }
 
-static bool prepare_potrf(instance *t) {
+bool prepare_potrf(instance *t) {
     allocate_operands(t, triangle_bytes(t));
     const dense a = triangle_at(t, t->pristine);
     fill_matrix(t, &a, 1);
@@ -17,21 +17,23 @@ static bool prepare_potrf(instance *t) {
 
 static int run_potrf(const instance *t, char *a) {
     typedef int ours(int, char, int64_t, void *, int64_t);
+    typedef int lapacke(int, char, int, void *, int);
     typedef void theirs(const char *, const int *, void *, const int *, int *, size_t);
     if (t->is_tchol) return ((ours *)t->function)(t->layout, t->p.uplo, t->n, a, t->ld);
+    if (t->is_lapacke) return ((lapacke *)t->function)(t->layout, t->p.uplo, t->n, a, t->ld);
     int info = 0;
     ((theirs *)t->function)(&t->p.uplo, &t->n, a, &t->ld, &info, 1);
     return info;
 }
 
 /* After a bad pivot, what comes before it must still be right. */
-static double potrf_error(const instance *t, char *operands, int info) {
+double potrf_error(const instance *t, char *operands, int info) {
     dense a = triangle_at(t, t->pristine), l = triangle_at(t, operands);
     if (info > 0) a.rows = a.cols = l.rows = l.cols = info - 1;
     return factor_error(&a, &l);
 }
 
-const routine potrf_routine = {"potrf", third_of_cube, prepare_potrf, run_potrf, potrf_error, false};
+const routine potrf_routine = {"potrf", third_of_cube, prepare_potrf, run_potrf, potrf_error, WHOLE};
 
 /* The operands are A, the pivots, the rank and LAPACK's work array. */
 static int *pivots_in(const instance *t, char *operands) { return (int *)(operands + triangle_bytes(t)); }
@@ -79,28 +81,48 @@ static double pstrf_error(const instance *t, char *operands, int info) {
     return relative_gap(x, y, rank, norm(&a, HERMITIAN));
 }
 
-const routine pstrf_routine = {"pstrf", third_of_cube, prepare_pstrf, run_pstrf, pstrf_error, false};
+const routine pstrf_routine = {"pstrf", third_of_cube, prepare_pstrf, run_pstrf, pstrf_error, WHOLE};
 
-static double potri_flops(double n, double k) { return 2 * third_of_cube(n, k); }
+double potri_flops(sizes s) { return 2 * third_of_cube(s); }
 
-static bool prepare_potri(instance *t) {
+static bool prepare_inverse(instance *t, const char *name) {
     if (!prepare_factor(t)) return false;
     allocate_operands(t, triangle_bytes(t));
     memcpy(t->pristine, fixed_factor(t), (size_t)triangle_bytes(t));
-    return (t->function = find_function(t, "potri"));
+    return (t->function = find_function(t, name));
 }
+
+bool prepare_potri(instance *t) { return prepare_inverse(t, "potri"); }
 
 /* |A X - I| / (|A| |X|) */
-static double potri_error(const instance *t, char *operands, int info) {
-    (void)info;
-    const dense a = triangle_at(t, t->fixed), inverse = triangle_at(t, operands);
+static double inverse_error(const instance *t, char *matrix, shape as, char *operands) {
+    const dense a = triangle_at(t, matrix), inverse = triangle_at(t, operands);
     wide *x = probe(t->n);
-    apply(&inverse, HERMITIAN, x);
-    apply(&a, HERMITIAN, x);
-    return relative_gap(x, probe(t->n), t->n, norm(&a, HERMITIAN) * norm(&inverse, HERMITIAN) / sqrtl(t->n));
+    apply(&inverse, as, x);
+    apply(&a, as, x);
+    return relative_gap(x, probe(t->n), t->n, norm(&a, as) * norm(&inverse, as) / sqrtl(t->n));
 }
 
-const routine potri_routine = {"potri", potri_flops, prepare_potri, run_potrf, potri_error, false};
+double potri_error(const instance *t, char *x, UNUSED int info) { return inverse_error(t, t->fixed, HERMITIAN, x); }
+
+const routine potri_routine = {"potri", potri_flops, prepare_potri, run_potrf, potri_error, WHOLE};
+
+static bool prepare_trtri(instance *t) { return prepare_inverse(t, "trtri"); }
+
+static int run_trtri(const instance *t, char *a) {
+    typedef int ours(int, char, char, int64_t, void *, int64_t);
+    typedef void theirs(const char *, const char *, const int *, void *, const int *, int *, size_t, size_t);
+    if (t->is_tchol) return ((ours *)t->function)(t->layout, t->p.uplo, 'N', t->n, a, t->ld);
+    int info = 0;
+    ((theirs *)t->function)(&t->p.uplo, "N", &t->n, a, &t->ld, &info, 1, 1);
+    return info;
+}
+
+static double trtri_error(const instance *t, char *x, UNUSED int info) {
+    return inverse_error(t, t->pristine, LOWER, x);
+}
+
+const routine trtri_routine = {"trtri", third_of_cube, prepare_trtri, run_trtri, trtri_error, WHOLE};
 
 /* Out of place. `fixed` is A. A peer copies it first, as its callers would. */
 static bool prepare_out_of_place(instance *t, const char *name) {
@@ -132,8 +154,8 @@ static double copy_error(const instance *t, char *operands, int info) {
     return potrf_error(&in_place, operands, info);
 }
 
-const routine copy_routine = {"potrf_copy", third_of_cube, prepare_copy, run_copy, copy_error, false};
-const routine jitter_routine = {"potrf_jitter", third_of_cube, prepare_jitter, run_jitter, copy_error, false};
+const routine copy_routine = {"potrf_copy", third_of_cube, prepare_copy, run_copy, copy_error, WHOLE};
+const routine jitter_routine = {"potrf_jitter", third_of_cube, prepare_jitter, run_jitter, copy_error, WHOLE};
 
 /* Fixed point, of the random matrix; the precision and form do not matter. */
 enum { FRACTION_BITS = 20 };
@@ -165,4 +187,4 @@ static double ipotrf_error(const instance *t, char *operands, int info) {
     return 0;
 }
 
-const routine ipotrf_routine = {"ipotrf", third_of_cube, prepare_ipotrf, run_ipotrf, ipotrf_error, false};
+const routine ipotrf_routine = {"ipotrf", third_of_cube, prepare_ipotrf, run_ipotrf, ipotrf_error, WHOLE};

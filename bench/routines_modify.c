@@ -1,12 +1,12 @@
 /* The routines that change a factor. The peers for update and downdate are peers/eigen.cpp and qrupdate,
  * which has only upper factors. Both take one column at a time. */
-#include "problem.h"
+#include "routines.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static double update_flops(double n, double k) { return 2 * n * n * k; }
+static double update_flops(sizes s) { return 2 * s.n * s.n * s.k; }
 
 /* `fixed` is X, then two columns of scratch. */
 static bool prepare_modify(instance *t, const char *ours, const char *qrupdates) {
@@ -30,9 +30,7 @@ static int run_modify(const instance *t, char *l, double sign) {
     typedef int ours(int, char, int64_t, int64_t, void *, int64_t, void *, int64_t);
     typedef int eigen(const char *, const int *, void *, const int *, void *, const double *);
     typedef void qrupdate(const int *, void *, const int *, void *, void *, int *);
-    if (t->is_tchol)
-        return ((ours *)t->function)(t->layout, t->p.uplo, t->n, t->k, l, t->ld, t->fixed,
-                                     t->p.row_major ? t->k : t->ld);
+    if (t->is_tchol) return ((ours *)t->function)(t->layout, t->p.uplo, t->n, t->k, l, t->ld, t->fixed, ldb(t));
     const int64_t bytes = t->p.n * scalar_bytes(t->p.precision);
     char *scratch = t->fixed + columns_bytes(t);
     int info = 0;
@@ -60,11 +58,7 @@ static double gap_of_squares(wide *x, wide *y, const dense *l) {
 static double modify_error(const instance *t, char *operands, double sign) {
     const dense before = triangle_at(t, t->pristine), after = triangle_at(t, operands), x = columns_at(t, t->fixed);
     wide *p = probe(t->n), *expected = square_times(&before, probe(t->n));
-    for (int64_t j = 0; j < t->k; j++) {
-        wide dot = 0;
-        for (int64_t i = 0; i < t->n; i++) dot += conjl(get(&x, i, j)) * p[i];
-        for (int64_t i = 0; i < t->n; i++) expected[i] += sign * get(&x, i, j) * dot;
-    }
+    add_gram(&x, sign, p, expected);
     return gap_of_squares(square_times(&after, p), expected, &after);
 }
 
@@ -75,10 +69,10 @@ static bool prepare_downdate(instance *t) { return prepare_modify(t, "downdate",
 static int run_downdate(const instance *t, char *l) { return run_modify(t, l, -1); }
 static double downdate_error(const instance *t, char *l, int info) { return (void)info, modify_error(t, l, -1); }
 
-const routine update_routine = {"update", update_flops, prepare_update, run_update, update_error, false};
-const routine downdate_routine = {"downdate", update_flops, prepare_downdate, run_downdate, downdate_error, false};
+const routine update_routine = {"update", update_flops, prepare_update, run_update, update_error, WHOLE};
+const routine downdate_routine = {"downdate", update_flops, prepare_downdate, run_downdate, downdate_error, WHOLE};
 
-/* n is the larger order: append adds the last k rows, and delete takes out the first k. Neither has a peer. */
+/* n is the larger order: append adds the last k rows, and delete takes out the first k. None has a peer. */
 static bool prepare_resize(instance *t, const char *name) {
     if (t->k >= t->n || !(t->function = t->is_tchol ? find_function(t, name) : NULL) || !prepare_factor(t))
         return false;
@@ -86,7 +80,7 @@ static bool prepare_resize(instance *t, const char *name) {
     return memcpy(t->pristine, fixed_factor(t), (size_t)triangle_bytes(t));
 }
 
-static double append_flops(double n, double k) { return n * n * k; }
+static double append_flops(sizes s) { return s.n * s.n * s.k; }
 
 static bool prepare_append(instance *t) {
     if (!prepare_resize(t, "append")) return false;
@@ -120,5 +114,25 @@ static double delete_error(const instance *t, char *operands, int info) {
     return (void)info, factor_error(&a, &l);
 }
 
-const routine append_routine = {"append", append_flops, prepare_append, run_append, append_error, false};
-const routine delete_routine = {"delete", update_flops, prepare_delete, run_delete, delete_error, false};
+/* It puts back what delete takes out. X follows A in `fixed`. */
+static bool prepare_insert(instance *t) {
+    if (!prepare_resize(t, "insert")) return false;
+    t->fixed = resize(t->fixed, triangle_bytes(t) + columns_bytes(t));
+    const dense a = triangle_at(t, t->fixed), x = columns_at(t, t->fixed + triangle_bytes(t));
+    for (int64_t j = 0; j < t->k; j++)
+        for (int64_t i = 0; i < t->n; i++)
+            set(&x, i, j, (double _Complex)(i < j ? conjl(get(&a, j, i)) : get(&a, i, j)));
+    instance deleting = *t;
+    deleting.function = find_function(t, "delete");
+    return require_memory(run_delete(&deleting, t->pristine)) == 0;
+}
+
+static int run_insert(const instance *t, char *l) {
+    typedef int ours(int, char, int64_t, int64_t, int64_t, void *, int64_t, void *, int64_t);
+    return ((ours *)t->function)(t->layout, t->p.uplo, t->n - t->k, 0, t->k, l, t->ld, t->fixed + triangle_bytes(t),
+                                 ldb(t));
+}
+
+const routine insert_routine = {"insert", update_flops, prepare_insert, run_insert, append_error, WHOLE};
+const routine append_routine = {"append", append_flops, prepare_append, run_append, append_error, WHOLE};
+const routine delete_routine = {"delete", update_flops, prepare_delete, run_delete, delete_error, WHOLE};

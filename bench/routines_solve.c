@@ -1,22 +1,19 @@
 /* The routines that solve with a matrix, or use its factor. */
-#include "problem.h"
+#include "routines.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 typedef int our_solver(int, char, int64_t, int64_t, void *, int64_t, void *, int64_t);
 
-static double triangle_flops(double n, double k) { return n * n * k; }
-static double potrs_flops(double n, double k) { return 2 * n * n * k; }
-static double posv_flops(double n, double k) { return n * n * n / 3 + 2 * n * n * k; }
-
-static int ldb(const instance *t) { return t->p.row_major ? t->k : t->ld; }
+static double triangle_flops(sizes s) { return s.n * s.n * s.k; }
+double potrs_flops(sizes s) { return 2 * s.n * s.n * s.k; }
+double posv_flops(sizes s) { return s.n * s.n * s.n / 3 + 2 * s.n * s.n * s.k; }
 
 /* The operands are B. */
 static bool prepare_with_factor(instance *t, const char *name) {
     allocate_operands(t, columns_bytes(t));
-    const dense b = columns_at(t, t->pristine);
-    fill_columns(&b);
+    fill_right_side(t, t->pristine);
     return (t->function = find_function(t, name)) && prepare_factor(t);
 }
 
@@ -29,13 +26,13 @@ static int solve(const instance *t, char *a, char *b) {
     return info;
 }
 
-static bool prepare_potrs(instance *t) { return prepare_with_factor(t, "potrs"); }
+bool prepare_potrs(instance *t) { return prepare_with_factor(t, "potrs"); }
 static int run_potrs(const instance *t, char *b) { return solve(t, fixed_factor(t), b); }
-static double potrs_error(const instance *t, char *x, int info) {
+double potrs_error(const instance *t, char *x, int info) {
     return (void)info, solution_error(t, t->fixed, HERMITIAN, x, t->pristine);
 }
 
-const routine potrs_routine = {"potrs", potrs_flops, prepare_potrs, run_potrs, potrs_error, false};
+const routine potrs_routine = {"potrs", potrs_flops, prepare_potrs, run_potrs, potrs_error, WHOLE};
 
 /* A peer whitens with trsm, and correlates with trmm. */
 static int run_triangular(const instance *t, char *b) {
@@ -57,26 +54,48 @@ static double correlate_error(const instance *t, char *x, int info) {
     return (void)info, solution_error(t, fixed_factor(t), LOWER, t->pristine, x);
 }
 
-const routine whiten_routine = {"whiten", triangle_flops, prepare_whiten, run_triangular, whiten_error, false};
+const routine whiten_routine = {"whiten", triangle_flops, prepare_whiten, run_triangular, whiten_error, WHOLE};
 const routine correlate_routine = {"correlate",    triangle_flops,  prepare_correlate,
-                                   run_triangular, correlate_error, false};
+                                   run_triangular, correlate_error, WHOLE};
+
+/* The triangle is the factor, so trans 'N' with 'U' means L'. */
+static bool prepare_trtrs(instance *t) { return prepare_with_factor(t, "trtrs"); }
+
+static int run_trtrs(const instance *t, char *b) {
+    typedef int ours(int, char, char, char, int64_t, int64_t, void *, int64_t, void *, int64_t);
+    typedef void theirs(const char *, const char *, const char *, const int *, const int *, void *, const int *, void *,
+                        const int *, int *, size_t, size_t, size_t);
+    const char trans = trans_letter(t);
+    if (t->is_tchol)
+        return ((ours *)t->function)(t->layout, t->p.uplo, trans, 'N', t->n, t->k, fixed_factor(t), t->ld, b, ldb(t));
+    int info = 0;
+    ((theirs *)t->function)(&t->p.uplo, &trans, "N", &t->n, &t->k, fixed_factor(t), &t->ld, b, &t->ld, &info, 1, 1, 1);
+    return info;
+}
+
+static double trtrs_error(const instance *t, char *x, UNUSED int info) {
+    return solution_error(t, fixed_factor(t), t->p.transposed == (t->p.uplo == 'U') ? LOWER : LOWER_ADJOINT, x,
+                          t->pristine);
+}
+
+const routine trtrs_routine = {"trtrs", triangle_flops, prepare_trtrs, run_trtrs, trtrs_error, WHOLE};
 
 /* The operands are A, B and, for the mixed solver, X. */
 static bool prepare_system(instance *t, const char *name, int sides) {
     allocate_operands(t, triangle_bytes(t) + sides * columns_bytes(t));
-    const dense a = triangle_at(t, t->pristine), b = columns_at(t, t->pristine + triangle_bytes(t));
+    const dense a = triangle_at(t, t->pristine);
     fill_matrix(t, &a, 1);
-    fill_columns(&b);
+    fill_right_side(t, t->pristine + triangle_bytes(t));
     return (t->function = find_function(t, name));
 }
 
-static bool prepare_posv(instance *t) { return prepare_system(t, "posv", 1); }
+bool prepare_posv(instance *t) { return prepare_system(t, "posv", 1); }
 static int run_posv(const instance *t, char *a) { return solve(t, a, a + triangle_bytes(t)); }
-static double posv_error(const instance *t, char *a, int info) {
+double posv_error(const instance *t, char *a, int info) {
     return info ? 0 : solution_error(t, t->pristine, HERMITIAN, a + triangle_bytes(t), t->pristine + triangle_bytes(t));
 }
 
-const routine posv_routine = {"posv", posv_flops, prepare_posv, run_posv, posv_error, false};
+const routine posv_routine = {"posv", posv_flops, prepare_posv, run_posv, posv_error, WHOLE};
 
 /* dsposv and zcposv. `fixed` holds LAPACK's three work arrays. */
 static bool prepare_mixed(instance *t) {
@@ -106,14 +125,14 @@ static int run_mixed(const instance *t, char *a) {
 
 static double mixed_error(const instance *t, char *a, int info) { return posv_error(t, a + columns_bytes(t), info); }
 
-const routine mixed_routine = {"mixed", posv_flops, prepare_mixed, run_mixed, mixed_error, false};
+const routine mixed_routine = {"mixed", posv_flops, prepare_mixed, run_mixed, mixed_error, WHOLE};
 
 /* The operand is the one number that comes back. */
 static double result_in(const instance *t, const char *operands) {
     return is_single(t->p.precision) ? *(const float *)operands : *(const double *)operands;
 }
 
-static double pocon_flops(double n, double k) { return (void)k, 10 * n * n; } /* it takes about five solves */
+static double pocon_flops(sizes s) { return 10 * s.n * s.n; } /* it takes about five solves */
 
 static bool prepare_pocon(instance *t) {
     allocate_operands(t, 1);
@@ -146,9 +165,9 @@ static double pocon_error(const instance *t, char *operands, int info) {
     return info == 0 && rcond > 0 && rcond <= 10 * last * last ? 0 : 1;
 }
 
-const routine pocon_routine = {"pocon", pocon_flops, prepare_pocon, run_pocon, pocon_error, false};
+const routine pocon_routine = {"pocon", pocon_flops, prepare_pocon, run_pocon, pocon_error, WHOLE};
 
-static double logdet_flops(double n, double k) { return (void)k, n; }
+static double logdet_flops(sizes s) { return s.n; }
 
 static bool prepare_logdet(instance *t) {
     allocate_operands(t, 1);
@@ -167,4 +186,4 @@ static double logdet_error(const instance *t, char *operands, int info) {
     return (double)(fabsl(sum - result_in(t, operands)) / (fabsl(sum) + t->n));
 }
 
-const routine logdet_routine = {"logdet", logdet_flops, prepare_logdet, run_logdet, logdet_error, false};
+const routine logdet_routine = {"logdet", logdet_flops, prepare_logdet, run_logdet, logdet_error, WHOLE};

@@ -17,7 +17,7 @@ enum {
 typedef struct {
     instance t;
     problem asked;
-    bool usable;
+    bool usable, has_lapacke;
     char *work;
     int64_t copies;
     uint64_t checked; /* the hash of the last result that was checked in full */
@@ -44,9 +44,13 @@ static void prepare(bench *b, const problem *p) {
     free(t->fixed);
     t->pristine = t->fixed = NULL;
     t->p = b->asked = *p;
-    if (!t->is_tchol && p->row_major) { /* the same memory, without LAPACKE's transposed copy */
+    t->is_lapacke = b->has_lapacke && routines[p->routine] == &potrf_routine;
+    if (!t->is_tchol && !t->is_lapacke && p->row_major) { /* the same memory, without LAPACKE's transposed copy */
         t->p.row_major = false;
-        t->p.uplo = p->uplo == 'L' ? 'U' : 'L';
+        if (storage_of(p) == RFP)
+            t->p.transposed = !p->transposed;
+        else if (storage_of(p) != BANDED) /* which has no such twin */
+            t->p.uplo = p->uplo == 'L' ? 'U' : 'L';
     }
     t->layout = t->p.row_major ? TCHOL_ROW_MAJOR : TCHOL_COL_MAJOR;
     t->n = (int)p->n, t->ld = (int)p->ld, t->k = (int)p->k;
@@ -85,7 +89,8 @@ static void flush_caches(void) {
 
 static bool is_same_problem(const problem *a, const problem *b) {
     return a->routine == b->routine && a->source == b->source && a->precision == b->precision && a->uplo == b->uplo &&
-           a->row_major == b->row_major && a->n == b->n && a->ld == b->ld && a->k == b->k;
+           a->row_major == b->row_major && a->n == b->n && a->ld == b->ld && a->k == b->k && a->kd == b->kd &&
+           a->transposed == b->transposed;
 }
 
 static measurement measure(bench *b, const request *r) {
@@ -128,6 +133,7 @@ int worker_serve(const char *path) {
     b.t.library = library_open(path);
     const greeting g = library_describe(b.t.library, path);
     b.t.is_tchol = g.is_tchol;
+    b.has_lapacke = g.is_lapacke;
     b.own_seconds = dlsym(b.t.library, "tchol_bench_own_seconds");
     fwrite(&g, sizeof g, 1, replies);
     for (request r; fflush(replies) == 0 && fread(&r, sizeof r, 1, requests) == 1;) {

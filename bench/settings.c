@@ -22,20 +22,25 @@ static const char HELP[] =
     "  -n, --sizes LIST      orders, or ranges FIRST:LAST[:STEP] (8 to 2000)\n"
     "  -t, --threads LIST    a peer gets this many or one, whichever is faster (1)\n"
     "      --all-threads     do not also try the peers on one\n"
-    "  -k, --count K         right-hand sides, rank, rows or batch size; n for as many as the order (1)\n"
+    "  -k, --count K         right-hand sides, rank, rows or batch size; n for as many as the order\n"
+    "                        (1; for potrf_partial, n / 2)\n"
+    "      --kd LIST         diagonals beside the main one, for the band routines (16)\n"
+    "      --transposed      give trtrs and the RFP routines T or C, in place of N\n"
     "      --pad P           use a leading dimension of n + P (0)\n"
     "      --cold            flush the caches before each call\n"
     "      --pinned          pin the operands with CUDA\n"
     "  -m, --matrix FILE     use a symmetric or Hermitian Matrix Market file, plain or gzipped\n"
     "      --demo            use a Gaussian-process covariance matrix, of order 1000 unless -n says\n"
-    "      --pattern NAME    use a band of half-width 100 (band), or entries 0.5^|i-j| (decay)\n"
+    "      --pattern NAME    use a band of half-width 100 (band), or entries 0.5^|i-j| (decay);\n"
+    "                        or for B, the first columns of the identity (identity)\n"
     "      --sweep COUNT     draw that many problems from the lists, with random orders up to the largest\n"
     "                        size, leading dimensions, counts and caches; then rank the worst ratios\n"
     "      --seed SEED       of the sweep (1)\n"
     "      --model           model the speed-up over one core on each count of --threads, in double\n"
     "      --first-call      time only the first call of a new process\n"
     "      --busy COUNT      keep that many other processes spinning\n"
-    "      --peer LIBRARY    a library to compare with; repeat it for more, or say none (libopenblas.so.0)\n"
+    "      --peer LIBRARY    a library to compare with; repeat it for more, or say none. The default is\n"
+    "                        liblapacke.so.3: LAPACKE_?potrf, and else the Fortran names of its LAPACK\n"
     "      --library LIBRARY the one under test (the libtchol.so beside this program)\n"
     "      --rounds R        turns that each library gets; its best counts (3)\n"
     "      --time SECONDS    the length of a turn (0.05)\n"
@@ -45,7 +50,8 @@ static const char HELP[] =
     "  -h, --help\n\n"
     "With --loop, a program repeats other threaded work, dpotrf, dpotrs and dpotri. It is linked to the first\n"
     "--peer, and the preload is --library (libtchol_lapack.so). The median turn counts. The defaults are\n"
-    "-n 256,500,1000 --rounds 5 --time 0.2, and no other options apply. The programs:\n"
+    "-n 256,500,1000 --rounds 5 --time 0.2 --peer libopenblas.so.0, and no other options apply.\n"
+    "The programs:\n"
     "  blas       forms its matrix by dsyrk; it runs once for each --peer\n"
     "  openmp     forms it by an OpenMP loop of its own\n"
     "  bound      openmp, with OMP_PROC_BIND=true\n"
@@ -77,9 +83,9 @@ static void append(list *l, int64_t value) {
     l->item[l->count++] = value;
 }
 
-static void read_numbers(list *l, const char *option, char *text, int64_t high) {
+static void read_numbers(list *l, const char *option, char *text, int64_t low, int64_t high) {
     for (char *range; (range = strsep(&text, ","));) {
-        const int64_t first = number(option, strsep(&range, ":"), 1, high);
+        const int64_t first = number(option, strsep(&range, ":"), low, high);
         const int64_t last = range ? number(option, strsep(&range, ":"), first, high) : first;
         const int64_t step = range ? number(option, range, 1, high) : 1;
         for (int64_t value = first; value <= last; value += step) append(l, value);
@@ -122,8 +128,33 @@ static void fill_defaults(settings *s, bool wants_peer) {
     if (!s->threads.count) append(&s->threads, 1);
     char sizes[] = "8,16,32,64,128,256,512,1000,2000";
     if (!s->sizes.count && s->demo) append(&s->sizes, 1000);
-    if (!s->sizes.count) read_numbers(&s->sizes, "sizes", sizes, INT32_MAX);
-    if (wants_peer) s->contenders[s->contender_count++] = (contender){"LAPACK", "libopenblas.so.0"};
+    if (!s->sizes.count) read_numbers(&s->sizes, "sizes", sizes, 1, INT32_MAX);
+    if (!s->kds.count && !s->sweep) append(&s->kds, 16);
+    if (wants_peer)
+        s->contenders[s->contender_count++] =
+            s->loop ? (contender){"LAPACK", "libopenblas.so.0"} : (contender){"LAPACKE", "liblapacke.so.3"};
+}
+
+problem chosen_problem(const settings *s, int64_t routine, int64_t form, int64_t n) {
+    problem p = {.routine = (int)routine,
+                 .source = s->source,
+                 .precision = 'd',
+                 .uplo = form & FORM_UPPER ? 'U' : 'L',
+                 .row_major = form & FORM_ROW_MAJOR,
+                 .n = n,
+                 .ld = n + s->pad,
+                 .k = s->k ? s->k : n,
+                 .transposed = s->transposed};
+    if (s->k < 0) p.k = routines[routine] == &partial_routine ? (n + 1) / 2 : 1;
+    if (storage_of(&p) == BANDED) p.kd = s->kds.item[0];
+    return p;
+}
+
+static source read_pattern(const char *name) {
+    if (strcmp(name, "band") == 0) return BAND;
+    if (strcmp(name, "decay") == 0) return DECAY;
+    if (strcmp(name, "identity") == 0) return IDENTITY;
+    fail("--pattern: give band, decay or identity");
 }
 
 /* `given` is indexed by an option's letter. */
@@ -136,7 +167,7 @@ static void fill_loop_defaults(settings *s, const struct option *options, const 
     allow_only("loop", "LGnelRT", options, given);
     if (given['e'] && s->contender_count == 1) fail("--loop needs a peer, to be the program's BLAS");
     char sizes[] = "256,500,1000";
-    if (!given['n']) read_numbers(&s->sizes, "sizes", sizes, INT32_MAX);
+    if (!given['n']) read_numbers(&s->sizes, "sizes", sizes, 1, INT32_MAX);
     for (int i = 0; !given['G'] && loop_program_names[i]; i++) append(&s->programs, i);
     if (!given['l']) s->contenders[0].library = beside_program("libtchol_lapack.so");
     if (!given['R']) s->rounds = 5;
@@ -145,19 +176,20 @@ static void fill_loop_defaults(settings *s, const struct option *options, const 
 
 void read_settings(settings *s, int argc, char **argv) {
     static const struct option options[] = {
-        {"routine", 1, NULL, 'r'},  {"precision", 1, NULL, 'p'}, {"form", 1, NULL, 'f'},
-        {"sizes", 1, NULL, 'n'},    {"threads", 1, NULL, 't'},   {"count", 1, NULL, 'k'},
-        {"pad", 1, NULL, 'P'},      {"cold", 0, NULL, 'C'},      {"pattern", 1, NULL, 'N'},
-        {"sweep", 1, NULL, 'W'},    {"seed", 1, NULL, 'S'},      {"first-call", 0, NULL, 'F'},
-        {"busy", 1, NULL, 'B'},     {"pinned", 0, NULL, 'I'},    {"all-threads", 0, NULL, 'A'},
-        {"matrix", 1, NULL, 'm'},   {"demo", 0, NULL, 'D'},      {"peer", 1, NULL, 'e'},
-        {"library", 1, NULL, 'l'},  {"rounds", 1, NULL, 'R'},    {"time", 1, NULL, 'T'},
-        {"csv", 1, NULL, 'o'},      {"help", 0, NULL, 'h'},      {"loop", 0, NULL, 'L'},
-        {"programs", 1, NULL, 'G'}, {"model", 0, NULL, 'M'},     {NULL, 0, NULL, 0}};
-    const char *routine_names[32] = {NULL};
+        {"routine", 1, NULL, 'r'},    {"precision", 1, NULL, 'p'}, {"form", 1, NULL, 'f'},
+        {"sizes", 1, NULL, 'n'},      {"threads", 1, NULL, 't'},   {"count", 1, NULL, 'k'},
+        {"pad", 1, NULL, 'P'},        {"cold", 0, NULL, 'C'},      {"pattern", 1, NULL, 'N'},
+        {"sweep", 1, NULL, 'W'},      {"seed", 1, NULL, 'S'},      {"first-call", 0, NULL, 'F'},
+        {"busy", 1, NULL, 'B'},       {"pinned", 0, NULL, 'I'},    {"all-threads", 0, NULL, 'A'},
+        {"matrix", 1, NULL, 'm'},     {"demo", 0, NULL, 'D'},      {"peer", 1, NULL, 'e'},
+        {"library", 1, NULL, 'l'},    {"rounds", 1, NULL, 'R'},    {"time", 1, NULL, 'T'},
+        {"csv", 1, NULL, 'o'},        {"help", 0, NULL, 'h'},      {"loop", 0, NULL, 'L'},
+        {"programs", 1, NULL, 'G'},   {"model", 0, NULL, 'M'},     {"kd", 1, NULL, 'K'},
+        {"transposed", 0, NULL, 'X'}, {NULL, 0, NULL, 0}};
+    const char *routine_names[64] = {NULL};
     for (int i = 0; routines[i]; i++) routine_names[i] = routines[i]->name;
     s->contenders[0] = (contender){"tchol", beside_program("libtchol.so")};
-    s->contender_count = 1, s->k = s->seed = 1, s->rounds = 3, s->budget = 0.05;
+    s->contender_count = 1, s->k = -1, s->seed = 1, s->rounds = 3, s->budget = 0.05;
     bool wants_peer = true, given[128] = {false};
     char *end;
     for (int option; (option = getopt_long(argc, argv, "r:p:f:n:t:k:m:o:h", options, NULL)) != -1;) {
@@ -169,8 +201,10 @@ void read_settings(settings *s, int argc, char **argv) {
         case 'r': read_names(&s->routines, "routine", optarg, routine_names); break;
         case 'p': read_names(&s->precisions, "precision", optarg, precision_names); break;
         case 'f': read_names(&s->forms, "form", optarg, form_names); break;
-        case 'n': read_numbers(&s->sizes, "sizes", optarg, 1 << 20); break;
-        case 't': read_numbers(&s->threads, "threads", optarg, 4096); break;
+        case 'n': read_numbers(&s->sizes, "sizes", optarg, 1, 1 << 26); break;
+        case 'K': read_numbers(&s->kds, "kd", optarg, 0, 1 << 20); break;
+        case 'X': s->transposed = true; break;
+        case 't': read_numbers(&s->threads, "threads", optarg, 1, 4096); break;
         case 'k': s->k = strcmp(optarg, "n") == 0 ? 0 : number("count", optarg, 1, 1 << 24); break;
         case 'P': s->pad = number("pad", optarg, 0, 1 << 20); break;
         case 'R': s->rounds = (int)number("rounds", optarg, 1, MAX_ROUNDS); break;
@@ -178,10 +212,7 @@ void read_settings(settings *s, int argc, char **argv) {
         case 'I': s->pinned = true; break;
         case 'A': s->all_threads = true; break;
         case 'D': s->demo = true, s->source = COVARIANCE; break;
-        case 'N':
-            s->source = strcmp(optarg, "band") == 0 ? BAND : strcmp(optarg, "decay") == 0 ? DECAY : RANDOM;
-            if (s->source == RANDOM) fail("--pattern: give band or decay");
-            break;
+        case 'N': s->source = read_pattern(optarg); break;
         case 'W': s->sweep = number("sweep", optarg, 1, 100000); break;
         case 'S': s->seed = number("seed", optarg, 0, INT32_MAX); break;
         case 'F': s->first_call = true; break;
@@ -206,7 +237,10 @@ void read_settings(settings *s, int argc, char **argv) {
     if (s->matrix && (s->sizes.count || s->sweep || s->demo || s->source != FROM_FILE))
         fail("--matrix goes with none of --sizes, --sweep, --demo and --pattern");
     if (s->programs.count && !s->loop) fail("--programs goes with --loop");
-    if (s->model) allow_only("model", "MrfntkPN", options, given);
+    if (s->model) allow_only("model", "MrfntkKXPN", options, given);
     if (s->loop) fill_loop_defaults(s, options, given);
     fill_defaults(s, wants_peer);
+    for (int i = 0; i < s->routines.count && (s->matrix || s->demo); i++)
+        if (routines[s->routines.item[i]]->storage == BANDED)
+            fail("the band routines go with neither --matrix nor --demo");
 }

@@ -22,14 +22,14 @@ typedef enum { LOOP_BLAS, LOOP_OPENMP, LOOP_BOUND, LOOP_EACH_CORE, LOOP_BUSY } l
 extern const char *const loop_program_names[];
 
 typedef struct {
-    list routines, precisions, forms, sizes, threads, programs;
+    list routines, precisions, forms, sizes, kds, threads, programs;
     contender contenders[MAX_CONTENDERS]; /* the first is the one under test */
     int contender_count;
-    int64_t k;   /* 0: n */
+    int64_t k;   /* 0: n; -1: the routine's default */
     int64_t pad; /* lda - n */
     int rounds;
     double budget;
-    bool cold, pinned, demo, all_threads, first_call, loop, model;
+    bool transposed, cold, pinned, demo, all_threads, first_call, loop, model;
     source source;
     int64_t sweep, seed, busy;
     const char *matrix, *csv;
@@ -37,5 +37,8 @@ typedef struct {
 
 /* The path of a file in this program's folder, which lasts until the next call. */
 const char *beside_program(const char *name);
+
+/* In double, with the first --kd. */
+problem chosen_problem(const settings *s, int64_t routine, int64_t form, int64_t n);
 
 void read_settings(settings *s, int argc, char **argv);

@@ -45,7 +45,7 @@ static void model_problem(const problem *p, const list *cores) {
     instance t = {
         .p = *p, .is_tchol = true, .library = dlopen(NULL, RTLD_NOW), .n = (int)p->n, .ld = (int)p->ld, .k = (int)p->k};
     t.layout = p->row_major ? TCHOL_ROW_MAJOR : TCHOL_COL_MAJOR;
-    if (4 * (p->n + p->k) * (p->ld + p->k) * 8 > memory_bytes())
+    if (4 * (triangle_scalars(p) + p->k * (p->n + p->ld + p->k)) * 8 > memory_bytes())
         fail("order %" PRId64 " is too large for this machine's memory", p->n);
     tchol_set_num_threads(0);
     const int real_cores = tchol_get_num_threads();
@@ -84,9 +84,7 @@ int main(int argc, char **argv) {
     for (int r = 0; r < s.routines.count; r++)
         for (int f = 0; f < s.forms.count; f++)
             for (int i = 0; i < s.sizes.count; i++) {
-                const int64_t n = s.sizes.item[i], form = s.forms.item[f];
-                const problem p = {(int)s.routines.item[r], s.source, 'd',       form & FORM_UPPER ? 'U' : 'L',
-                                   form & FORM_ROW_MAJOR,   n,        n + s.pad, s.k ? s.k : n};
+                const problem p = chosen_problem(&s, s.routines.item[r], s.forms.item[f], s.sizes.item[i]);
                 model_problem(&p, &s.threads);
             }
     return 0;
