@@ -33,6 +33,9 @@ extern bool tasks_are_delayed, pairs_on_any_cpu;
 /* The most that delayed grids have had. */
 extern int largest_team, most_parts_seen, most_steps_seen;
 
+/* What xerbla_ or LAPACKE_xerbla was last told, as in "DPOTRF 4". */
+extern char last_complaint[48];
+
 /* Everything written to stderr in between. The text lasts until the next capture. */
 void capture_stderr(void);
 const char *captured_stderr(void);

@@ -139,6 +139,7 @@ END_TEST
 START_TEST(bad_options_name_the_cause) {
     static const char *const cases[][2] = {{"-n 0", "--sizes: '0'"},
                                            {"-n 1000000", "too large"},
+                                           {"--demo -r pbtrf", "the band routines go with neither"},
                                            {"-p q", "--precision: 'q'"},
                                            {"-r getrf", "--routine: 'getrf'"},
                                            {"--peer /no/such.so", "cannot use /no/such.so"},
@@ -180,6 +181,36 @@ START_TEST(sweep_checks_and_ranks) {
     const command_result *r = run_command(BENCH "--sweep 120 -n 40");
     assert_contains(r->output, "are below 1. The worst:");
     ck_assert_msg(r->status == 0 && !strstr(r->output, "WRONG"), "%.1500s", r->output);
+}
+END_TEST
+
+#define IN_LAPACK "pbtrf,pbtrs,pbsv,pptrf,pptrs,ppsv,pptri,pftrf,pftrs,pftri,trtrs,trtri"
+
+START_TEST(every_storage_is_checked) {
+    static const char *const runs[] = {
+        "-f L,rowU -p z -r " IN_LAPACK ",potrf_gram,potrf_partial,potrf_signed,potrs_signed,insert",
+        "-f U,rowL -p s,c --transposed --pad 3 -r " IN_LAPACK,
+        "-f L,U --library \"$BUILD/libtchol_lapack.so\" -r " IN_LAPACK, "--pattern identity -r potrs"};
+    for (int i = 0; i < COUNT(runs); i++) {
+        const command_result *r = run_command(BENCH "-n 20,21 -k 3 --kd 0,5,30 %s", runs[i]);
+        ck_assert_msg(r->status == 0 && !strstr(r->output, "WRONG") && !strstr(r->output, "CRASHED"), "%.1500s",
+                      r->output);
+        ck_assert_msg(!strstr(r->output, "                          -"), "tchol lacks one: %.1500s", r->output);
+    }
+}
+END_TEST
+
+START_TEST(idle_routines_are_caught) {
+    const char *source = scratch_file("idle.c", "int tchol_get_kernels(void) { return 0; }\n"
+                                                "const char *tchol_kernels_name(void) { return \"none\"; }\n"
+                                                "int idle(void) { return 0; }\n");
+    const char *library = scratch_file("idle.so", NULL);
+    const char *names = IN_LAPACK ",potrf_gram,potrf_partial,potrf_signed,potrs_signed,insert";
+    const command_result *r = run_command("cc -shared -fPIC %s -o %s $(echo %s,potrf,delete | tr , '\\n' | sed "
+                                          "'s/.*/-Wl,--defsym=tchol_d&=idle/') && " BENCH
+                                          "-n 20 --peer none --library %s -r %s | grep -c WRONG",
+                                          source, library, names, library, names);
+    ck_assert_str_eq(r->output, "17\n");
 }
 END_TEST
 
@@ -245,6 +276,8 @@ REGISTER {
     add_test("bench", csv_keeps_text_as_text, "process", false);
     add_test("bench", a_wrong_library_is_caught, "process", false);
     add_test("bench", sweep_checks_and_ranks, "process", false);
+    add_test("bench", every_storage_is_checked, "process", false);
+    add_test("bench", idle_routines_are_caught, "process", false);
     add_test("bench", loop_runs_each_program, "process", false);
     add_test("bench", loop_checks_its_preload, "process", false);
     add_test("bench", demo_runs, "process", false);

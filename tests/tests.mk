@@ -16,7 +16,7 @@ LINK_TESTS = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--wrap=aligned_alloc,--wrap=malloc \
     -Wl,--wrap=tchol_private_grid_run,--wrap=tchol_private_kernel_set_adds_freely $^ $(TEST_LIBS) $(LIBS) -o $@
 
 $(BUILD)/tchol-test: $(TEST_OBJECTS) $(LAPACK_OBJECTS) $(OBJECTS) $(call plain_objects,src/gpu/cuda/link.c)
-	$(call step,LD) $(LINK_TESTS)
+	$(call step,LD) $(LINK_TESTS) -Wl,--export-dynamic-symbol=xerbla_,--export-dynamic-symbol=LAPACKE_xerbla
 
 # The examples are built as the docs say: standard C or C++, against the shared library.
 EXAMPLES := $(patsubst docs/%,$(BUILD)/%,$(basename $(wildcard docs/examples/*.c docs/examples/*.cpp)))

@@ -1,6 +1,6 @@
 #include "matrix.h"
 
-static size_t bytes_of(const matrix *a) {
+size_t bytes_of(const matrix *a) {
     const bool by_rows = a->layout == TCHOL_ROW_MAJOR;
     const int64_t runs = by_rows ? a->rows : a->cols, length = by_rows ? a->cols : a->rows;
     return max((runs - 1) * a->ld + length, 1) * sizeof(scalar);

@@ -52,6 +52,7 @@ INLINE int potrf(const matrix *a) { return PUBLIC(potrf)(a->layout, a->uplo, a->
 #define random_columns TYPED(random_columns)
 #define assert_product TYPED(assert_product)
 #define new_matrix TYPED(new_matrix)
+#define bytes_of TYPED(bytes_of)
 #define copy_of TYPED(copy_of)
 #define random_definite TYPED(random_definite)
 #define min_matrix TYPED(min_matrix)
@@ -63,6 +64,7 @@ INLINE int potrf(const matrix *a) { return PUBLIC(potrf)(a->layout, a->uplo, a->
 
 /* All NaN, with a leading dimension `pad` above the least, and not a byte to spare at the end. */
 matrix new_matrix(form f, int64_t rows, int64_t cols, int64_t pad);
+size_t bytes_of(const matrix *a);
 matrix copy_of(const matrix *a);
 /* Well conditioned, yet far from diagonal. */
 matrix random_definite(form f, int64_t n, int64_t pad);

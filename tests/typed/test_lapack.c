@@ -65,19 +65,13 @@ START_TEST(mixed_finishes_without_memory) {
 }
 END_TEST
 
-static char complaint[32];
-
-TCHOL_API void xerbla_(const char *name, const int *number, size_t length) {
-    snprintf(complaint, sizeof complaint, "%.*s %d", (int)length, name, *number);
-}
-
 START_TEST(bad_arguments_go_to_xerbla) {
     double a[4] = {0};
     int info = 0;
     dpotrf_("L", &(int){2}, a, &(int){1}, &info);
-    ck_assert(info == -4 && strcmp(complaint, "DPOTRF 4") == 0);
+    ck_assert(info == -4 && strcmp(last_complaint, "DPOTRF 4") == 0);
     dposv_("U", &(int){2}, &(int){-1}, a, &(int){2}, a, &(int){2}, &info);
-    ck_assert(info == -3 && strcmp(complaint, "DPOSV 3") == 0);
+    ck_assert(info == -3 && strcmp(last_complaint, "DPOSV 3") == 0);
 }
 END_TEST
 #endif

@@ -1,5 +1,5 @@
-/* What potrf may touch, and what it may allocate. */
-#include "matrix.h"
+/* What a call may touch, and what it may allocate. */
+#include "job.h"
 
 #include <pthread.h>
 #include <sys/mman.h>
@@ -70,6 +70,105 @@ START_TEST(between_guard_pages) {
                 &(matrix){f.layout, 0, n, k, f.layout == TCHOL_ROW_MAJOR ? k : n, trial < FORMS ? end - n * k : start});
         }
     munmap(region, room + 2 * page);
+}
+END_TEST
+
+/* Runs a job with A and B where they are told to be, and brings back the results. */
+static void check_job_at(const job *before, scalar *a, scalar *b) {
+    const job after = copy_job(before);
+    job moved = after;
+    moved.a.data = memcpy(a, after.a.data, stored_bytes(&after.a));
+    moved.b.data = memcpy(b, after.b.data, bytes_of(&after.b));
+    ck_assert_int_eq(run_job(&moved), 0);
+    memcpy(after.a.data, a, stored_bytes(&after.a));
+    memcpy(after.b.data, b, bytes_of(&after.b));
+    assert_job_done(before, &after);
+    free_job(&after);
+}
+
+START_TEST(all_storage_between_guard_pages) {
+    const size_t page = getpagesize(), room = 64 * page;
+    char *region = reserve(room + 2 * page), *start = region + page, *end = start + room;
+    allow(start, room, PROT_READ | PROT_WRITE);
+    for (routine r = PBTRF; r < ROUTINES; r++)
+        for (int trial = 0; trial < 10; trial++) {
+            const job j = random_job(r, random_int(1, trial ? 36 : 90));
+            tchol_set_tile(trial % 3 ? 0 : 11);
+            check_job_at(&j, (scalar *)start, (scalar *)(end - bytes_of(&j.b)));
+            check_job_at(&j, (scalar *)(end - stored_bytes(&j.a)), (scalar *)start);
+            free_job(&j);
+        }
+    munmap(region, room + 2 * page);
+}
+END_TEST
+
+/* Entry by entry, since the gaps between runs are not mapped. */
+static void copy_runs(const job *near, const job *far, bool outward) {
+    for (int64_t i = 0; i < near->a.n; i++) {
+        for (int64_t j = max(i - near->a.kd, 0); j <= i; j++)
+            *stored_place(outward ? &far->a : &near->a, i, j) = *stored_place(outward ? &near->a : &far->a, i, j);
+        for (int64_t j = 0; j < near->b.cols; j++)
+            *place(outward ? &far->b : &near->b, i, j) = *place(outward ? &near->b : &far->b, i, j);
+    }
+}
+
+START_TEST(all_offsets_past_32_bits) {
+    const int64_t n = 20, ld = (INT64_C(1) << 32) + 8;
+    scalar *region = (scalar *)reserve(n * ld * sizeof(scalar));
+    for (int64_t j = 0; j < n; j++) allow(region + j * ld, 2 * n * sizeof(scalar), PROT_READ | PROT_WRITE);
+    for (routine r = PBTRF; r < ROUTINES; r++)
+        for (int f = 0; f < FORMS; f++) {
+            const job before = new_job(r, forms[f], n, random_int(1, n - 1), random_int(1, n)),
+                      after = copy_job(&before);
+            job far = after;
+            far.a.data = region;
+            far.b.data = region + n;
+            far.a.ld = far.b.ld = ld;
+            if (far.a.storage == PACKED || far.a.storage == RFP) far.a = after.a;
+            copy_runs(&after, &far, true);
+            ck_assert_int_eq(run_job(&far), 0);
+            copy_runs(&after, &far, false);
+            assert_job_done(&before, &after);
+            free_job(&before), free_job(&after);
+        }
+    munmap(region, n * ld * sizeof(scalar));
+}
+END_TEST
+
+/* For a matrix with a constant diagonal, and one more entry in each column, at the edge of its band. */
+static int64_t workspace_of(routine r, form f, int n, int kd) {
+    job j = {.routine = r, .a = new_stored(descriptions[r].storage, f, n, kd), .b = random_columns(f.layout, n, 5, 0)};
+    memset(j.a.data, 0, stored_bytes(&j.a));
+    for (int i = 0; i < n; i++) {
+        *stored_place(&j.a, i, max(i - kd, 0)) = 1;
+        *stored_place(&j.a, i, i) = (real)(4 * kd);
+    }
+    tchol_release();
+    allocated_bytes = 0;
+    ck_assert_int_eq(run_job(&j), 0);
+    free_job(&j);
+    return allocated_bytes;
+}
+
+START_TEST(band_workspace_does_not_grow) {
+    static const int widths[] = {2, 20, 150};
+    tchol_set_num_threads(1);
+    for (int trial = 0; trial < COUNT(widths) * FORMS; trial++) {
+        const int kd = widths[trial / FORMS];
+        ck_assert_int_le(workspace_of(PBSV, forms[trial % FORMS], 8000, kd),
+                         workspace_of(PBSV, forms[trial % FORMS], 4000, kd));
+    }
+}
+END_TEST
+
+/* A copy of the triangle alone would be twice the bound. */
+START_TEST(packed_and_rfp_are_not_copied) {
+    const int n = 2400;
+    tchol_set_num_threads(1);
+    for (routine r = PPTRF; r <= PFTRI; r++) {
+        const int64_t bytes = workspace_of(r, forms[r % FORMS], n, 1);
+        ck_assert_msg(bytes < n * n / 4 * (int64_t)sizeof(scalar), "%s took %ld bytes", descriptions[r].name, bytes);
+    }
 }
 END_TEST
 
@@ -199,6 +298,13 @@ static void *call_everything(void *kernels) {
         for (int i = 0; i < 5 && n < 100; i++) fill_min(&(matrix){layout, 'L', n, n, n, c + i * n * n}, i != 2);
         failures += n < 100 && PUBLIC(potrf_batch)(layout, 'L', n, c, n, n * n, 5, integers) != 1;
     }
+    static const int orders[] = {8, 16, 32, 48, 64, 150};
+    for (routine r = PBTRF; r < ROUTINES; r++)
+        for (int i = 0; i < COUNT(orders); i++) {
+            job j = new_job(r, forms[(r + i) % FORMS], orders[i], orders[i] / 2, i % 2 ? 1 : orders[i] / 2);
+            failures += run_job(&j) != 0;
+            free_job(&j);
+        }
     return failures ? "a call failed" : NULL;
 }
 
@@ -229,6 +335,10 @@ END_TEST
 REGISTER {
     add_test(SUITE("memory"), offsets_past_32_bits, "mappings", true);
     add_test(SUITE("memory"), between_guard_pages, "mappings", true);
+    add_test(SUITE("memory"), all_storage_between_guard_pages, "mappings", true);
+    add_test(SUITE("memory"), all_offsets_past_32_bits, "mappings", true);
+    add_test(SUITE("memory"), band_workspace_does_not_grow, "slow", false);
+    if (!IS_DOUBLE && !IS_COMPLEX) add_test(SUITE("memory"), packed_and_rfp_are_not_copied, "slow large", false);
     add_test(SUITE("memory"), other_triangle_is_read_only, "", true);
     add_test(SUITE("memory"), bad_first_pivot_returns_at_once, "slow", true);
     add_test(SUITE("memory"), failed_allocation_leaves_the_matrix, "", true);
