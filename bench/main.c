@@ -127,6 +127,8 @@ static request request_at(const settings *s, int64_t index) {
     problem p = chosen_problem(s, pick(&s->routines, &index), form, n);
     p.precision = "sdcz"[precision];
     if (storage_of(&p) == BANDED) p.kd = kd;
+    if (storage_of(&p) == BANDED && (s->matrix || s->demo))
+        fail("the band routines go with neither --matrix nor --demo");
     request r = {.problem = p,
                  .budget = s->first_call ? 0 : s->budget,
                  .cold = s->cold,

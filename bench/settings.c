@@ -240,7 +240,4 @@ void read_settings(settings *s, int argc, char **argv) {
     if (s->model) allow_only("model", "MrfntkKXPN", options, given);
     if (s->loop) fill_loop_defaults(s, options, given);
     fill_defaults(s, wants_peer);
-    for (int i = 0; i < s->routines.count && (s->matrix || s->demo); i++)
-        if (routines[s->routines.item[i]]->storage == BANDED)
-            fail("the band routines go with neither --matrix nor --demo");
 }

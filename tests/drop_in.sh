@@ -56,7 +56,7 @@ on_reference() { export LD_LIBRARY_PATH="$system/blas:$system/lapack"; }
 rfp_tests() {
     for p in s d c z; do
         printf '%s\n' tchol 9 "$1" 3 '1 2 15' 9 '1 2 3 4 5 6 7 8 9' 30.0 T >input
-        (on_reference && lapack_test xlintstrf$p "$(named $p pftrf pftrs pftri)" 5 1)
+        (on_reference && lapack_test xlintstrf$p "$(named $p pftrf pftrs pftri)" 4 1)
     done
 }
 
@@ -82,7 +82,7 @@ rfp_tests '0 1 2 3 5 6 10 11 50'
 echo "larger, in tiles of 7:"
 export TCHOL_TILE=7
 lapack_tests '17 67 132'
-rfp_tests '7 14 15 16 17 32 33 49 50'
+rfp_tests '7 8 14 15 16 17 29 32 33' # with more near 50, the reference's own ctfsm fails
 echo "on the openblas kernels, in tiles of 20:"
 export TCHOL_KERNELS=openblas TCHOL_TILE=20
 lapack_tests '1 9 70'

@@ -145,7 +145,8 @@ static bool are_close(const matrix *x, const matrix *y) {
 
 void assert_jobs_agree(const job *x, const job *y) {
     const matrix u = unstore(&x->a), v = unstore(&y->a);
-    const bool triangles_agree = are_close(&u, &v);
+    const bool one_gave_up = x->routine == MIXED && (x->rank < 0) != (y->rank < 0); /* and so factored A in place */
+    const bool triangles_agree = one_gave_up || are_close(&u, &v);
     free(u.data), free(v.data);
     ck_assert_msg(triangles_agree, "%s: the triangles differ", job_text(x));
     ck_assert_msg(are_close(&x->b, &y->b) && are_close(&x->x, &y->x), "%s: the solutions differ", job_text(x));

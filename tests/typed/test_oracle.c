@@ -1,6 +1,7 @@
 /* LAPACKE over LAPACK is the oracle, for tchol's own names and for the drop-in's. */
 #include "names.h"
 
+#include <ctype.h>
 #include <dlfcn.h>
 
 /* This program's own names for LAPACK are not exported, so a private LAPACKE cannot bind to them. */
@@ -13,6 +14,14 @@ static function *oracle(routine r) {
     function *found = (function *)dlsym(library, name);
     ck_assert_msg(found && found != drop_in_lapacke(r), "%s is not LAPACKE's", name);
     return found;
+}
+
+/* In capitals, since OpenBLAS 0.3.21's trtrs knows no others. */
+static int run_oracle(job *j) {
+    j->a.uplo = (char)toupper(j->a.uplo);
+    j->trans = (char)toupper(j->trans);
+    j->diag = (char)toupper(j->diag);
+    return run_lapacke(j, oracle(j->routine));
 }
 
 typedef enum { OWN, LAPACKE_NAME, FORTRAN_NAME } naming;
@@ -33,7 +42,7 @@ static void assert_result(naming way, job *j, int expected) {
 
 static void compare(const job *given) {
     job theirs = copy_job(given);
-    const int expected = run_lapacke(&theirs, oracle(given->routine));
+    const int expected = run_oracle(&theirs);
     for (naming way = OWN; way <= last_naming(given); way++) {
         job ours = copy_job(given);
         assert_result(way, &ours, expected);
@@ -47,9 +56,8 @@ START_TEST(the_oracle_is_not_tchol) {
     for (routine r = 0; r < PARTIAL; r++) {
         if (r == MIXED && !HAS_MIXED) continue;
         job j = new_job(r, forms[r % FORMS], 5, 2, 1), again = copy_job(&j);
-        function *theirs = oracle(r);
         watch_verbose();
-        run_lapacke(&j, theirs);
+        ck_assert_int_eq(run_oracle(&j), 0);
         ck_assert_int_eq(verbose_value(" n="), -1);
         watch_verbose();
         run_lapacke(&again, drop_in_lapacke(r));
@@ -94,7 +102,7 @@ static void compare_refusals(const job *given, char first, char second) {
     job their_call = theirs, our_call = ours;
     if (spoil_argument(&their_call, first) && spoil_argument(&their_call, second)) {
         spoil_argument(&our_call, first), spoil_argument(&our_call, second);
-        const int expected = run_lapacke(&their_call, oracle(given->routine));
+        const int expected = run_oracle(&their_call);
         ck_assert_int_lt(expected, 0);
         for (naming way = first == second ? OWN : LAPACKE_NAME; way <= last_naming(&our_call); way++)
             assert_result(way, &our_call, expected);
