@@ -101,7 +101,8 @@ int64_t TYPED(potrf_on_tiles)(call *c, potrf_plan *p, char *memory) {
     TYPED(potrf_lay_out)(c, p, (arena){memory, 0});
     if (p->schedule == ROW_BY_ROW) return act_row_by_row(p);
     if (p->panel.paired) {
-        for (int64_t i = 0; i < p->cuts.tiles.n; i++) p->sizes[i] = row_size(real_part(*stored_entry(&p->job->a, i, i)));
+        for (int64_t i = 0; i < p->cuts.tiles.n; i++)
+            p->sizes[i] = row_size(real_part(*stored_entry(&p->job->a, i, i)));
         memcpy(c->details, " math=fast", sizeof " math=fast");
     }
     const grid_job job = {

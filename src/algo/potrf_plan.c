@@ -36,7 +36,8 @@ static void plan_one_pe(potrf_plan *p, const factorization *f) {
     const int64_t n = order_of(&f->a);
     p->schedule = AS_ONE_PE;
     p->spare_bytes = spare_bytes(&f->a, n);
-    p->bytes = p->spare_bytes + max(bytes_of_one_pe(p->set, n), f->x.cols ? p->set->packed_bytes(n, p->x_tiles.size) : 0);
+    p->bytes =
+        p->spare_bytes + max(bytes_of_one_pe(p->set, n), f->x.cols ? p->set->packed_bytes(n, p->x_tiles.size) : 0);
 }
 
 static int run_one_pe(call *c, const potrf_plan *p, const factorization *f, char *memory) {
@@ -129,7 +130,8 @@ static NOINLINE int finish_complement(const view *a, int64_t stop) {
         const real diagonal = real_part(*entry(a, i, i));
         if (IS_COMPLEX) *entry(a, i, i) = diagonal;
         for (int64_t j = 0; !isfinite(diagonal) && j < stop; j++)
-            if (!isfinite(real_part(*entry(a, i, j))) || !isfinite(imaginary_part(*entry(a, i, j)))) result = (int)i + 1;
+            if (!isfinite(real_part(*entry(a, i, j))) || !isfinite(imaginary_part(*entry(a, i, j))))
+                result = (int)i + 1;
     }
     return result;
 }

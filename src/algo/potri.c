@@ -80,7 +80,8 @@ static int64_t act(void *context, const pe_task *t, int member) {
     } else if (t->operation == PE_TRSM) {
         trsm(v, t->i, t->k, spare);
     } else if (t->operation == PE_PACK_ROW) {
-        const view l_ik = tile_open(&v->conjugated, part_range(&v->cuts, t->i), tile_range(&v->cuts.tiles, t->k), spare);
+        const view l_ik =
+            tile_open(&v->conjugated, part_range(&v->cuts, t->i), tile_range(&v->cuts.tiles, t->k), spare);
         panel_pack(&v->panel, envelope_at(&v->panel, t->i, t->k), &l_ik, FULL);
     } else {
         const update_mode mode = mode_of(t->i / v->cuts.parts, t->j, t->k);
@@ -102,7 +103,8 @@ static NOINLINE int invert_on_grid(call *c, const kernels *set, const storage *l
     inversion v = {.set = set, .a = *l, .conjugated = *l, .squares = squares, .threads = team.threads};
     conjugate_storage(l->matrix.conjugated ? &v.a : &v.conjugated);
     v.cuts = (split){tiles, team.parts, set->tile_step};
-    v.pattern = (inverse_pattern){{.window = team.window, .parts = team.parts}, (int32_t)tiles.count, team.classes, !squares};
+    v.pattern =
+        (inverse_pattern){{.window = team.window, .parts = team.parts}, (int32_t)tiles.count, team.classes, !squares};
     inverse_pattern_finish(&v.pattern);
     v.panel = panel_of(set, false, part_count(&v.cuts), team.window, largest_part(&v.cuts), tiles.size);
     v.diagonal = panel_of(set, false, team.parts > 1 ? 2 : 1, team.window, tiles.size, tiles.size);

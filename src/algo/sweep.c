@@ -45,7 +45,8 @@ void TYPED(sweep_plan_grid)(call *c, sweep_plan *p, const storage *stored, int64
     const view *t = &stored->matrix;
     const bool is_triangle = p->kind != SWEEP_FULL || p->hermitian;
     tiling tiles = p->by_vectors ? vector_tiles(p->set, t->rows, columns) : even_tiles(p->set, t->rows, 1);
-    if (is_triangle) tiles = is_band(stored) ? plan_band_tiles(c, p->set, t->rows, stored->reach) : plan_tiles(c, tiles);
+    if (is_triangle)
+        tiles = is_band(stored) ? plan_band_tiles(c, p->set, t->rows, stored->reach) : plan_tiles(c, tiles);
     tiles = cut_at_joint(c, p->set, &tiles, stored->joint);
     p->inner = is_triangle ? tiles : even_tiles(p->set, t->cols, 1);
     p->spare_bytes = spare_bytes(stored, tiles.size);

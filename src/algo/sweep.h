@@ -22,11 +22,11 @@ typedef struct {
     split rows, chunks;
     tiling inner; /* T's columns */
     sweep_pattern pattern;
-    panel columns; /* the messages Z_k */
-    panel tiles;   /* conj(T_ik): for each row if the chunks share them, else for each member */
+    panel columns;       /* the messages Z_k */
+    panel tiles;         /* conj(T_ik): for each row if the chunks share them, else for each member */
     int64_t spare_bytes; /* for each member */
     /* Set by the run. */
-    storage l;       /* of a solve */
+    storage l; /* of a solve */
     char *spares;
     view t, in, out; /* out takes products of `in`; a solve has the two the same */
     scalar *copies;  /* of vectors */

@@ -29,7 +29,8 @@ static view open_t_in(const place *at, range rows) {
 static void pack_divisor(const place *at) {
     const view t_kk = open_t_in(at, at->source), conjugated = conjugate(&t_kk);
     envelope *divisor = sweep_row_message(at->p, at->task, at->member);
-    at->p->set->pack_divisor(&conjugated, at->p->l.diagonal, envelope_open(divisor, &t_kk, at->backward ? UPPER : LOWER));
+    at->p->set->pack_divisor(&conjugated, at->p->l.diagonal,
+                             envelope_open(divisor, &t_kk, at->backward ? UPPER : LOWER));
 }
 
 static void pack_row(const place *at) {
@@ -178,7 +179,9 @@ void TYPED(solve_plan)(call *c, sweep_plan *p, const storage *l, const view *b, 
     if (!plan_whole_columns(c, p, l, b)) plan_triangular(c, p, l, b, kind);
 }
 
-void TYPED(solve_run)(call *c, sweep_plan *p, const storage *l, const view *b, char *memory) { run(c, p, l, b, memory); }
+void TYPED(solve_run)(call *c, sweep_plan *p, const storage *l, const view *b, char *memory) {
+    run(c, p, l, b, memory);
+}
 
 int TYPED(solve)(call *c, const storage *l, const view *b, sweep_kind kind) {
     sweep_plan p;

@@ -92,7 +92,8 @@ int TYPED(unblocked_solve)(const storage *l, const view *b, sweep_kind kind) {
             x[i * step] = over_diagonal(x[i * step], l, i, false);
         }
         for (int64_t j = n - 1; kind & SWEEP_BACKWARD && j >= 0; j--) {
-            for (int64_t i = j + 1; i < min(j + l->reach + 1, n); i++) x[j * step] -= conjugated(get(l, i, j)) * x[i * step];
+            for (int64_t i = j + 1; i < min(j + l->reach + 1, n); i++)
+                x[j * step] -= conjugated(get(l, i, j)) * x[i * step];
             x[j * step] = over_diagonal(x[j * step], l, j, true);
         }
     }

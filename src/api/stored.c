@@ -97,7 +97,8 @@ int PUBLIC(pftrf)(int layout, char transr, char uplo, int64_t n, scalar *a) {
     return on_rfp(factor, ROUTINE(pftrf), layout, transr, uplo, n, 0, a, NULL, 0);
 }
 
-int PUBLIC(pftrs)(int layout, char transr, char uplo, int64_t n, int64_t nrhs, const scalar *a, scalar *b, int64_t ldb) {
+int PUBLIC(pftrs)(int layout, char transr, char uplo, int64_t n, int64_t nrhs, const scalar *a, scalar *b,
+                  int64_t ldb) {
     return on_rfp(solve, ROUTINE(pftrs), layout, transr, uplo, n, nrhs, a, b, ldb);
 }
 

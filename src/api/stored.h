@@ -32,7 +32,8 @@ INLINE storage band_storage(int layout, char uplo, int64_t n, int64_t kd, const 
     const bool by_rows = layout == TCHOL_ROW_MAJOR, lower = is_lower(uplo);
     const scalar *diagonal = lower || n == 0 ? ab : ab + kd * (by_rows ? ldab : 1);
     const int64_t reach = clamp(n - 1, 0, kd);
-    if (by_rows) return storage_of(DIAGONALS, &(view){(scalar *)diagonal, n, n, lower ? ldab : 1 - ldab, false, !lower}, reach);
+    if (by_rows)
+        return storage_of(DIAGONALS, &(view){(scalar *)diagonal, n, n, lower ? ldab : 1 - ldab, false, !lower}, reach);
     const view band = triangle_view(layout, uplo, n, diagonal, ldab - 1);
     return kd >= n ? dense_storage(&band) : storage_of(BAND, &band, reach);
 }
@@ -44,7 +45,8 @@ INLINE storage packed_storage(int layout, char uplo, int64_t n, const scalar *ap
 }
 
 /* The block of a rectangle from (i, j), or its adjoint, as the part of L that starts at (row, col). */
-INLINE view rfp_piece(const view *rectangle, int64_t i, int64_t j, bool is_adjoint, int64_t row, int64_t col, int64_t n) {
+INLINE view rfp_piece(const view *rectangle, int64_t i, int64_t j, bool is_adjoint, int64_t row, int64_t col,
+                      int64_t n) {
     view block = subview(rectangle, i, j, n, n);
     if (is_adjoint) block = adjoint(&block);
     return subview(&block, -row, -col, n, n);

@@ -74,7 +74,8 @@ INLINE scalar reciprocal(scalar x) {
     const real re = real_part(x), im = imaginary_part(x);
     if (im == 0) return 1 / re;
     const bool is_flat = fabs(re) >= fabs(im);
-    const real ratio = is_flat ? im / re : re / im, scale = (real)0.5 / (is_flat ? re / 2 + im / 2 * ratio : im / 2 + re / 2 * ratio);
+    const real ratio = is_flat ? im / re : re / im,
+               scale = (real)0.5 / (is_flat ? re / 2 + im / 2 * ratio : im / 2 + re / 2 * ratio);
     scalar inverse = is_flat ? scale : ratio * scale;
     ((real *)&inverse)[PARTS - 1] = is_flat ? -ratio * scale : -scale;
     return inverse;

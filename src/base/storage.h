@@ -56,7 +56,9 @@ INLINE range run_places(const storage *s, int64_t run) {
 
 /* In a band of either layout, the distances in memory to the next row and to the next column. */
 INLINE int64_t band_row_step(const storage *s) { return s->kind == DIAGONALS ? s->matrix.ld : row_step(&s->matrix); }
-INLINE int64_t band_col_step(const storage *s) { return s->kind == DIAGONALS ? 1 - s->matrix.ld : col_step(&s->matrix); }
+INLINE int64_t band_col_step(const storage *s) {
+    return s->kind == DIAGONALS ? 1 - s->matrix.ld : col_step(&s->matrix);
+}
 
 /* The view that holds entry (i, j). */
 INLINE const view *piece_at(const storage *s, int64_t i, int64_t j) {

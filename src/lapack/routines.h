@@ -68,7 +68,8 @@ INLINE int pstrf(int layout, char uplo, int64_t n, scalar *a, int64_t lda, void 
 }
 
 /* LAPACK's work array has 2 n scalars or more. It lets a NaN norm through to the result. */
-INLINE int pocon(int layout, char uplo, int64_t n, const scalar *l, int64_t ldl, real anorm, real *rcond, scalar *work) {
+INLINE int pocon(int layout, char uplo, int64_t n, const scalar *l, int64_t ldl, real anorm, real *rcond,
+                 scalar *work) {
     int result = PUBLIC(pocon)(layout, uplo, n, l, ldl, isnan(anorm) ? 0 : anorm, rcond);
     if (lacked_memory(result)) {
         const view factor = triangle_view(layout, uplo, n, l, ldl);

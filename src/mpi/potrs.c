@@ -176,7 +176,8 @@ static void pack_divisor(const solver *s, const place *at, int64_t k) {
     if (t_kk.data != piece_at(&s->t, at->rows, at->rows).data)
         assemble(&s->t, at->rows, at->rows, s->diagonal_pieces, &t_kk);
     if (!s->by_vectors)
-        s->set->pack_divisor(&conjugated, REAL_DIAGONAL, envelope_open(envelope_at(&s->divisors, 0, k), &t_kk, at->part));
+        s->set->pack_divisor(&conjugated, REAL_DIAGONAL,
+                             envelope_open(envelope_at(&s->divisors, 0, k), &t_kk, at->part));
 }
 
 static void trsm(const solver *s, const place *at, int64_t k, int member) {

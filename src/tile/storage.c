@@ -32,7 +32,8 @@ INLINE void move_runs(bool outward, const view *tile, const storage *stored, ran
 }
 
 INLINE void move_diagonals(bool outward, const view *tile, const storage *s, range rows, range cols) {
-    const range diagonals = overlap((range){rows.first - cols.end + 1, rows.end - cols.first}, (range){0, s->reach + 1});
+    const range diagonals =
+        overlap((range){rows.first - cols.end + 1, rows.end - cols.first}, (range){0, s->reach + 1});
     const int64_t step = tile->ld + 1;
     for (int64_t d = diagonals.first; d < diagonals.end; d++) {
         const range span = overlap(cols, (range){rows.first - d, rows.end - d});
@@ -58,8 +59,8 @@ void TYPED(scatter)(const view *tile, const storage *s, range rows, range cols) 
 
 void TYPED(negate)(const view *a, int64_t lowest, bool only_imaginary) {
     for (int64_t run = 0; run < run_count(a); run++) {
-        const range places = overlap((range){0, run_length(a)}, a->transposed ? (range){0, run - lowest + 1}
-                                                                              : (range){run + lowest, INT64_MAX});
+        const range places = overlap((range){0, run_length(a)},
+                                     a->transposed ? (range){0, run - lowest + 1} : (range){run + lowest, INT64_MAX});
         real *const parts = (real *)run_start(a, run);
         if (only_imaginary) {
             for (int64_t at = places.first; at < places.end; at++) parts[2 * at + 1] = 0 - parts[2 * at + 1];

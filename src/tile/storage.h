@@ -52,7 +52,8 @@ INLINE view tile_open_as_stored(const storage *s, range rows, range cols, char *
 }
 
 INLINE void tile_close_as_stored(const storage *s, range rows, range cols, const view *tile) {
-    if (IS_COMPLEX && piece_at(s, rows.first, cols.first)->conjugated) TYPED(negate)(tile, cols.first - rows.first, true);
+    if (IS_COMPLEX && piece_at(s, rows.first, cols.first)->conjugated)
+        TYPED(negate)(tile, cols.first - rows.first, true);
     tile_close(s, rows, cols, tile);
 }
 

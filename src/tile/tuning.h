@@ -84,7 +84,9 @@ INLINE tiling even_tiles(const kernels *set, int64_t n, int64_t fewest) {
 INLINE tiling plan_tiles(call *c, tiling preferred) {
     const int64_t chosen = c->options->tile;
     tiling tiles = preferred;
-    if (chosen) tiles = chosen < preferred.n ? tiling_of(preferred.n, max(chosen, preferred.n >> 26), 0) : one_tile(preferred.n);
+    if (chosen)
+        tiles =
+            chosen < preferred.n ? tiling_of(preferred.n, max(chosen, preferred.n >> 26), 0) : one_tile(preferred.n);
     c->tile = tiles.size;
     return tiles;
 }
@@ -103,9 +105,7 @@ INLINE tiling cut_at_joint(const call *c, const kernels *set, const tiling *tile
 }
 
 /* Up to this width, the triangle that a band's next columns read stays near L2, and walking along it beats tiles. */
-INLINE int64_t widest_untiled_band(const kernels *set) {
-    return set->pbtrf_columns ? set->max_tile * 3 / 2 : 16;
-}
+INLINE int64_t widest_untiled_band(const kernels *set) { return set->pbtrf_columns ? set->max_tile * 3 / 2 : 16; }
 
 /* On that walk, each tile of columns ends by moving that triangle. */
 INLINE tiling band_columns(const kernels *set, int64_t n, int64_t reach) {
@@ -115,7 +115,8 @@ INLINE tiling band_columns(const kernels *set, int64_t n, int64_t reach) {
 /* Tiles waste the zeros at a band's edge, and small ones are slow. The caller's Nt counts up to the band's width. */
 INLINE tiling plan_band_tiles(call *c, const kernels *set, int64_t n, int64_t reach) {
     const int64_t unit = max(set->strip, 8);
-    const int64_t size = reach < 4 * set->tile_step ? round_up(max(reach / 2, 16), unit) : round_up(reach / 6, set->tile_step);
+    const int64_t size =
+        reach < 4 * set->tile_step ? round_up(max(reach / 2, 16), unit) : round_up(reach / 6, set->tile_step);
     const tiling usual = size < n ? tiling_of(n, min(size, set->max_tile), round_up(n, set->strip) - n) : one_tile(n);
     if (c->options->tile <= max(reach, 16)) return plan_tiles(c, usual);
     c->tile = usual.size;
@@ -216,7 +217,8 @@ INLINE team_shape plan_band_team(call *c, const tiling *tiles, int64_t reach, do
     const double a_step = multiply_adds / (double)tiles->count;
     const int threads = plan_threads(c, fmin(multiply_adds, 4 * a_step), triangle(reach - 1));
     if (threads == 1) return (team_shape){1, 1, 1, 1};
-    return (team_shape){threads, 1, threads < LARGE_TEAM ? 1 : classes_for(threads, reach, reach), threads < LARGE_TEAM ? 2 : 4};
+    return (team_shape){threads, 1, threads < LARGE_TEAM ? 1 : classes_for(threads, reach, reach),
+                        threads < LARGE_TEAM ? 2 : 4};
 }
 
 /* A matrix far larger than the caches comes from memory at each step, which many cores cannot all get. So its tiles

@@ -45,7 +45,8 @@ int64_t NATIVE(_pbtrf_columns)(const view *band, int64_t reach, range columns, i
 
     for (int64_t i = 0; i < min(reach, rows - end); i += LANES) {
         const int64_t first = max((i - reach) & -COLS, a.left - end);
-        memcpy(packed_at(&a, i, first), packed_at(&a, end + i, end + first), (size_t)(-first * SVEC_REALS) * sizeof(real));
+        memcpy(packed_at(&a, i, first), packed_at(&a, end + i, end + first),
+               (size_t)(-first * SVEC_REALS) * sizeof(real));
     }
     return 0;
 }

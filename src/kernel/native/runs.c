@@ -18,7 +18,8 @@ INLINE void take_strip(bool dots, bool ragged, const runs *r, svec terms[GROUP],
     svec x = svec_signed(is_inside ? svec_load(y + i) : svec_load_range(y + i, -i, n - i), sign);
     UNROLLED_FOR (int q = 0; q < GROUP; q++) {
         const scalar *from = r->origin[q] + i;
-        const svec a = ragged ? svec_load_range(from, max(r->low + q, 0) - i, min(r->high + q, n) - i) : svec_load(from);
+        const svec a =
+            ragged ? svec_load_range(from, max(r->low + q, 0) - i, min(r->high + q, n) - i) : svec_load(from);
         if (dots)
             terms[q] = svec_subtract_product(terms[q], x, a);
         else
