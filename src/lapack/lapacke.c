@@ -8,7 +8,7 @@ typedef int64_t integer;
 INLINE int64_t in(const visit *v, integer passed) { return v->width == 8 ? passed : (int32_t)passed; }
 
 /* There are no addresses to judge the width by, so where two LAPACKs leave a doubt, this one means 32 bits. */
-static const int64_t no_clue = INT64_MAX;
+UNUSED static const int64_t no_clue = INT64_MAX;
 #define BEGIN(v) BEGIN_VISIT(v, __builtin_return_address(0), &no_clue, &no_clue, &no_clue)
 
 /* LAPACKE refuses a row-major call's leading dimensions itself, before LAPACK sees any other argument. */

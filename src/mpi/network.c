@@ -62,7 +62,7 @@ void move_piece(movement how, const view *whole, const selection *rows, const se
 void gather_pieces(const network *net, mailbag *bag, const distributed *a, range rows, range cols, int root, int tag,
                    scalar *pieces) {
     if (root != own_rank(a)) {
-        const view own = piece_at(a, rows, cols), copy = compact_like(&own, pieces, own.rows, own.cols);
+        const view own = share_at(a, rows, cols), copy = compact_like(&own, pieces, own.rows, own.cols);
         TYPED(copy)(&copy, &own, FULL);
         post(bag, SEND, &copy, root, tag, net->everyone);
         return;
@@ -86,7 +86,7 @@ void assemble(const distributed *a, range rows, range cols, scalar *pieces, cons
             const selection its_cols = owned_by(&a->cols, q, cols);
             const bool is_own = rank_at(a, p, q) == own_rank(a);
             const view piece =
-                is_own ? piece_at(a, rows, cols) : compact_like(&a->local, pieces, height, count_at(&a->cols, q, cols));
+                is_own ? share_at(a, rows, cols) : compact_like(&a->local, pieces, height, count_at(&a->cols, q, cols));
             move_piece(DISTRIBUTE, tile, &its_rows, &its_cols, &piece);
             if (!is_own) pieces += piece.rows * piece.cols;
         }

@@ -33,7 +33,7 @@ INLINE int rank_at(const distributed *a, int p, int q) { return p * a->rows.rank
 INLINE int own_rank(const distributed *a) { return rank_at(a, a->rows.mine, a->cols.mine); }
 
 /* This rank's piece of those rows and columns. */
-INLINE view piece_at(const distributed *a, range rows, range cols) {
+INLINE view share_at(const distributed *a, range rows, range cols) {
     return tile_at(&a->local, local_range(&a->rows, a->rows.mine, rows), local_range(&a->cols, a->cols.mine, cols));
 }
 

@@ -25,7 +25,7 @@ static int64_t receive_diagonal(const ranks_potrf *f, int64_t k) {
         const selection rows = owned_by(&f->a->rows, f->a->rows.mine, (range){j, panel.end}),
                         column = all_of((range){j, j + 1});
         const view from = subview(&l_kk, corner, corner, panel.end - j, 1),
-                   to = piece_at(f->a, rows.within, column.within);
+                   to = share_at(f->a, rows.within, column.within);
         move_piece(COLLECT, &from, &rows, &column, &to);
     }
     int32_t bad_pivot;
@@ -51,7 +51,7 @@ static void pack_unless_empty(const panel *p, envelope *e, const view *rows) {
 static void receive_row(const ranks_potrf *f, int64_t i, int64_t k) {
     const axis *cols = &f->a->cols;
     const range rows = rows_of_pe(f, i, k);
-    const view l_ik = solved_rows(f, i, k), own = piece_at(f->a, rows, panel_of_step(f, k));
+    const view l_ik = solved_rows(f, i, k), own = share_at(f->a, rows, panel_of_step(f, k));
     const selection all = all_of((range){0, l_ik.rows}), ours = owned_by(cols, cols->mine, panel_of_step(f, k));
     envelope *e = envelope_at(&f->rows, i, k);
     if (solver_of(f, i, k) != cols->mine) pack_unless_empty(&f->rows, e, &l_ik);
@@ -122,7 +122,7 @@ static void lay_out_mail(mailbag *bag, int64_t messages, arena *memory) {
 static int64_t lay_out(ranks_potrf *f, arena memory) {
     const distributed *a = f->a;
     const int64_t n = f->net->tiles.n, size = f->net->tiles.size, rows = f->pattern.live_rows;
-    const view all = piece_at(a, (range){0, n}, (range){0, n});
+    const view all = share_at(a, (range){0, n}, (range){0, n});
     f->divisors = panel_of(f->set, false, 1, WINDOW, size, size);
     panel_lay_out(&f->divisors, &memory);
     lay_out_panel(f, &f->rows, &a->rows, rows, f->pattern.row_group, &memory);
@@ -165,7 +165,7 @@ static void share_sizes(const ranks_potrf *f) {
     const distributed *a = f->a;
     const int64_t n = f->net->tiles.n;
     for (int64_t i = 0; i < n; i++) {
-        const view diagonal = piece_at(a, (range){i, i + 1}, (range){i, i + 1});
+        const view diagonal = share_at(a, (range){i, i + 1}, (range){i, i + 1});
         f->sizes[i] = diagonal.rows > 0 && diagonal.cols > 0 ? row_size(real_part(*diagonal.data)) : 0;
     }
     must_succeed(
@@ -182,7 +182,7 @@ static void share_sizes(const ranks_potrf *f) {
 int TYPED(distributed_potrf)(const network *net) {
     const distributed *a = &net->a;
     const int32_t count = (int32_t)net->tiles.count;
-    const view all = piece_at(a, (range){0, net->tiles.n}, (range){0, net->tiles.n});
+    const view all = share_at(a, (range){0, net->tiles.n}, (range){0, net->tiles.n});
     ranks_potrf f = {
         .net = net, .a = a, .set = plan_kernels(net->call, net->tiles.n, a->local.ld), .local_rows = all.rows};
     f.first_row = local_range(&a->rows, a->rows.mine, (range){0, 0}).first;

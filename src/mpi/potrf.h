@@ -55,7 +55,7 @@ INLINE int64_t row_offset(const ranks_potrf *f, int64_t i) {
 
 /* This rank's rows of L_ik. With one column of ranks, that is its own piece. */
 INLINE view solved_rows(const ranks_potrf *f, int64_t i, int64_t k) {
-    const view own = piece_at(f->a, rows_of_pe(f, i, k), panel_of_step(f, k));
+    const view own = share_at(f->a, rows_of_pe(f, i, k), panel_of_step(f, k));
     if (f->a->cols.count == 1) return own;
     scalar *memory = f->solved + k % WINDOW * f->local_rows * f->net->tiles.size + row_offset(f, i);
     return compact_like(&own, memory, own.rows, length_of(panel_of_step(f, k)));

@@ -75,7 +75,7 @@ static view owed_to(const solver *s, const place *at, range rows) {
 
 /* T_kk, at the root: where it lies if that has all of it. */
 static view diagonal_of(const solver *s, const place *at, int64_t k) {
-    const view own = piece_at(&s->t, at->rows, at->rows);
+    const view own = share_at(&s->t, at->rows, at->rows);
     const int64_t order = length_of(at->rows), size = s->net->tiles.size;
     return own.rows == order && own.cols == order
                ? own
@@ -135,7 +135,7 @@ static void send_from_root(const solver *s, const place *at) {
         for (int q = 0; q < b->cols.count && height > 0; q++) {
             const selection cols = owned_by(&b->cols, q, at->cols);
             const bool is_own = rank_at(b, p, q) == at->root;
-            const view piece = is_own ? piece_at(b, at->rows, at->cols)
+            const view piece = is_own ? share_at(b, at->rows, at->cols)
                                       : compact_like(&at->sum, memory, height, count_at(&b->cols, q, at->cols));
             move_piece(COLLECT, &at->sum, &rows, &cols, &piece);
             if (!is_own) post(&at->state->mail, SEND, &piece, rank_at(b, p, q), at->tag + TAG_RESULT, s->net->everyone);
@@ -145,7 +145,7 @@ static void send_from_root(const solver *s, const place *at) {
 }
 
 static view result_piece(const solver *s, const place *at) {
-    const view own = piece_at(s->b, at->rows, at->cols);
+    const view own = share_at(s->b, at->rows, at->cols);
     return compact_like(&own, at->state->b_pieces, own.rows, own.cols);
 }
 
@@ -173,7 +173,7 @@ static bool exchange(void *context, const pe_task *t, bool begins) {
 
 static void pack_divisor(const solver *s, const place *at, int64_t k) {
     const view t_kk = diagonal_of(s, at, k), conjugated = conjugate(&t_kk);
-    if (t_kk.data != piece_at(&s->t, at->rows, at->rows).data)
+    if (t_kk.data != share_at(&s->t, at->rows, at->rows).data)
         assemble(&s->t, at->rows, at->rows, s->diagonal_pieces, &t_kk);
     if (!s->by_vectors)
         s->set->pack_divisor(&conjugated, REAL_DIAGONAL,
@@ -194,7 +194,7 @@ static void trsm(const solver *s, const place *at, int64_t k, int member) {
 }
 
 static void receive(const solver *s, const place *at, const pe_task *t) {
-    const view own = piece_at(s->b, at->rows, at->cols), result = result_piece(s, at);
+    const view own = share_at(s->b, at->rows, at->cols), result = result_piece(s, at);
     const view paid = owed_to(s, at, at->rows), z = transpose(&at->received);
     if (!at->is_root) TYPED(copy)(&own, &result, FULL);
     if (t->j + s->pattern.slab < s->pattern.chunks) TYPED(clear)(&paid); /* for the next slab */
@@ -204,7 +204,7 @@ static void receive(const solver *s, const place *at, const pe_task *t) {
 static void gemm(const solver *s, const place *at, const pe_task *t, int member) {
     const range unsolved = at->part == UPPER ? (range){0, at->rows.first} : (range){at->rows.end, s->net->tiles.n};
     const range rows = overlap(group_range(&s->net->tiles, t->i, s->pattern.row_group), unsolved);
-    const view t_ik = piece_at(&s->t, rows, at->rows), owed = owed_to(s, at, rows);
+    const view t_ik = share_at(&s->t, rows, at->rows), owed = owed_to(s, at, rows);
     if (t_ik.rows == 0 || t_ik.cols == 0) return;
     if (s->by_vectors) {
         for (int64_t j = 0; j < owed.cols; j++)
@@ -262,7 +262,7 @@ static int64_t plan(solver *s, const network *net, const distributed *b, int64_t
     if (kind == SWEEP_BACKWARD) s->t = (distributed){adjoint(&a->local), a->cols, a->rows};
     s->chunks = tiling_of(nrhs, min(nrhs, round_up(ceil_div(nrhs, ceil_div(nrhs, MOST_COLUMNS)), 24)), 0);
     s->by_vectors = nrhs <= s->set->few_vectors;
-    const view all = piece_at(&s->t, (range){0, n}, (range){0, n});
+    const view all = share_at(&s->t, (range){0, n}, (range){0, n});
     s->local_rows = all.rows;
     const int64_t group = min(s->t.rows.count * (s->by_vectors ? ceil_div(LONGEST_RUN, net->tiles.size) : 1), count);
     const int64_t rows = ceil_div(count, group), slab = min(s->chunks.count, MOST_CHUNKS);

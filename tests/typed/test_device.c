@@ -9,7 +9,7 @@ enum { SCHEDULES = TCHOL_SCHEDULE_GPU + 1 };
 /* A real GPU gets sizes that fill its pieces and leaves. */
 static int scaled(int size) { return is_real_gpu() ? 13 * size : size; }
 
-static size_t bytes_of(const matrix *a) { return ((a->rows - 1) * a->ld + a->rows) * sizeof(scalar); }
+static size_t span_of(const matrix *a) { return ((a->rows - 1) * a->ld + a->rows) * sizeof(scalar); }
 
 static const char *verbose_line;
 
@@ -29,7 +29,7 @@ static long field(const char *key) { return strtol(strstr(verbose_line, key) + s
 static void check_random(form f, int n, bool pinned) {
     const matrix a = random_definite(f, n, n % 3), l = copy_of(&a);
     for (int i = 0; IS_COMPLEX && i < n; i++) ((real *)place(&l, i, i))[PARTS - 1] = NAN;
-    if (pinned) pin(l.data, bytes_of(&l));
+    if (pinned) pin(l.data, span_of(&l));
     ck_assert_int_eq(potrf_on_gpu(&l), 0);
     ck_assert_int_eq(field("pinned="), pinned);
     if (pinned) unpin(l.data);
@@ -218,13 +218,13 @@ START_TEST(huge_leading_dimension) {
     tchol_set_device_block(2);
     for (int trial = 0; trial < 4; trial++) {
         matrix a = {forms[trial % 2].layout, forms[trial % 2].uplo, 5, 5, (1 << 30) + 8, NULL};
-        a.data = mmap(NULL, bytes_of(&a), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        a.data = mmap(NULL, span_of(&a), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
         ck_assert(a.data != MAP_FAILED);
         fill_min(&a, 1);
-        if (trial >= 2) pin(a.data, bytes_of(&a));
+        if (trial >= 2) pin(a.data, span_of(&a));
         ck_assert(potrf_on_gpu(&a) == 0 && is_all(&a, a.rows, 1));
         if (trial >= 2) unpin(a.data);
-        munmap(a.data, bytes_of(&a));
+        munmap(a.data, span_of(&a));
     }
     ck_assert_int_gt(card->direct_copies, 0);
 }

@@ -21,10 +21,12 @@ static void assert_leading_rows(const job *j, const matrix *expected, int64_t or
     ck_assert_msg(!wrong, "%s: %ld entries of the first %ld rows are wrong", job_text(j), wrong, order);
 }
 
-static void spoil_row(const job *j, int row, int how) {
+/* Returns the column. */
+static int spoil_row(const job *j, int row, int how) {
     const int col = how < 3 || row == 0 || j->a.kd == 0 ? row : random_int((int)max(row - j->a.kd, 0), row - 1);
     const real values[] = {-1e6F, NAN, INFINITY, NAN, INFINITY};
     *stored_place(&j->a, row, col) = (real)sign_of_pivot(j, row) * values[how];
+    return col;
 }
 
 START_TEST(the_first_bad_pivot_is_named) {
@@ -33,10 +35,10 @@ START_TEST(the_first_bad_pivot_is_named) {
         job good = random_job(factoring[trial % COUNT(factoring)], n), bad = copy_job(&good);
         const matrix b = copy_of(&good.b);
         spoil_row(&bad, random_int(row, n - 1), 0);
-        spoil_row(&bad, row, trial % 5);
+        const int col = spoil_row(&bad, row, trial % 5);
         shuffle_options(n);
         assert_returns(&good, 0);
-        assert_returns(&bad, bad.routine == PARTIAL && row >= bad.p ? 0 : row + 1);
+        assert_returns(&bad, bad.routine == PARTIAL && col >= bad.p ? 0 : row + 1);
         const matrix l = unstore(&good.a);
         assert_leading_rows(&bad, &l, row, 50);
         assert_outside_untouched(&bad.a);
