@@ -37,7 +37,7 @@ typedef struct {
     bool writes;
 } reflection;
 
-enum { NARROW_FACTOR = IS_COMPLEX ? 3 : 6, NARROW_SOLVE = 8 }; /* the widest bands that go through scalar registers */
+enum { NARROW_FACTOR = IS_COMPLEX ? 4 : 8, NARROW_SOLVE = 8 }; /* the widest bands that go through scalar registers */
 
 enum { BATCH_ORDER = IS_COMPLEX ? 12 : 24 };
 

@@ -43,14 +43,34 @@ INLINE vec vec_lane(vec v, int i) {
     return (vec)_mm256_permutevar8x32_ps((__m256)v, (__m256i)((WORD_NUMBERS & (LANE_WORDS - 1)) + i * LANE_WORDS));
 }
 
-INLINE lanes lanes_between(int64_t low, int64_t high) {
-    const words lane = WORD_NUMBERS / LANE_WORDS;
-    return (lanes)((lane >= (int32_t)clamp(low, 0, LANES)) & (lane < (int32_t)clamp(high, 0, LANES)));
+INLINE lanes lanes_below(int64_t end) {
+    static const _Alignas(64) int32_t ones_then_zeros[16] = {-1, -1, -1, -1, -1, -1, -1, -1};
+    const int32_t words_set = (int32_t)clamp(end, 0, LANES) * LANE_WORDS;
+    if (__builtin_constant_p(words_set)) return (lanes)(WORD_NUMBERS < words_set);
+    return _mm256_loadu_si256((const lanes *)(ones_then_zeros + 8 - words_set));
 }
+INLINE lanes lanes_between(int64_t low, int64_t high) { return ~lanes_below(low) & lanes_below(high); }
 INLINE lanes lanes_of_bits(unsigned bits) { return (lanes)(((1 << WORD_NUMBERS / LANE_WORDS) & (int32_t)bits) != 0); }
 INLINE lanes lanes_and(lanes a, lanes b) { return a & b; }
 INLINE vec vec_load_masked(const real *p, lanes m) { return MM(maskload)(p, m); }
-INLINE void vec_store_masked(real *p, lanes m, vec v) { MM(maskstore)(p, m, v); }
+
+/* `bits` has one for each lane of the half. */
+INLINE void store_half(real *p, int bits, __m128 v) {
+    if (bits == (1 << LANES / 2) - 1) {
+        _mm_storeu_ps((float *)p, v);
+        return;
+    }
+    UNROLLED_FOR (int lane = 0; lane < LANES / 2; lane++)
+        if (bits >> lane & 1) p[lane] = ((real __attribute__((vector_size(16))))v)[lane];
+}
+
+/* Up to Zen 3, the instruction for this is microcode, and far slower than branches that repeat. */
+INLINE void vec_store_masked(real *p, lanes m, vec v) {
+    const int bits = MM(movemask)((vec)m);
+    store_half(p, bits & ((1 << LANES / 2) - 1), _mm256_castps256_ps128((__m256)v));
+    if (bits >> LANES / 2) store_half(p + LANES / 2, bits >> LANES / 2, _mm256_extractf128_ps((__m256)v, 1));
+}
+
 INLINE vec vec_select(lanes m, vec inside, vec outside) { return MM(blendv)(outside, inside, (vec)m); }
 
 /* Exchanges the two middle quarters, which mends the order after a shuffle within halves. */

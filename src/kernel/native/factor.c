@@ -21,14 +21,15 @@ INLINE bool any_needs_division(vec roots) {
  * Each pivot waits for the one before, so that chain holds only a division and an FMA, as in
  * L D L'. The square roots come after it, all in one vector.
  *
- * Unless it is `careful`, it returns UNUSUAL at a pivot that is bad, subnormal or a small square, with A untouched. */
-INLINE int factor_block(const padded *tile, bool transposed, int64_t j, int first, bool careful, bool banded) {
+ * Unless it is `careful`, it returns UNUSUAL at a pivot that is bad, subnormal or a small square, with A untouched.
+ * Only a careful one knows the edge of a band. */
+INLINE int factor_block(const padded *tile, bool transposed, int64_t j, int first, bool careful) {
     const padded a = *tile;                     /* a copy that the stores cannot alias */
     const int lane = (int)(j & (LANES - COLS)); /* of the first pivot */
     const int64_t i = j - lane;
-    window w = {0, first, COLS, lane, banded ? lane + a.reach : UNBOUNDED};
+    window w = {0, first, COLS, lane, careful ? lane + a.reach : UNBOUNDED};
     block c;
-    multiply(1, c, &a, &a, i, j, banded ? first_column(&a, i) : a.left, j, true);
+    multiply(1, c, &a, &a, i, j, first_column(&a, i), j, true);
     subtract_from_tile(1, c, &a, transposed, i, j, &w);
     svec *x = c[0];
     real *packed = packed_at(&a, i, j);
@@ -86,39 +87,33 @@ INLINE int factor_block(const padded *tile, bool transposed, int64_t j, int firs
 }
 
 static NOINLINE int factor_direct(const padded *a, int64_t j) {
-    return j < a->left ? factor_block(a, false, j, (int)(a->left - j), false, false)
-                       : factor_block(a, false, j, 0, false, false);
+    return j < a->left ? factor_block(a, false, j, (int)(a->left - j), false)
+                       : factor_block(a, false, j, 0, false);
 }
 
 static NOINLINE int factor_transposed(const padded *a, int64_t j) {
-    return j < a->left ? factor_block(a, true, j, (int)(a->left - j), false, false)
-                       : factor_block(a, true, j, 0, false, false);
+    return j < a->left ? factor_block(a, true, j, (int)(a->left - j), false)
+                       : factor_block(a, true, j, 0, false);
 }
 
 static NOINLINE int factor_carefully(const padded *a, bool transposed, int64_t j) {
-    return factor_block(a, transposed, j, (int)max(a->left - j, 0), true, true);
+    return factor_block(a, transposed, j, (int)max(a->left - j, 0), true);
 }
 
-/* Returns 0, or the index from 1 of a bad pivot. */
-INLINE int64_t finish_block(int done, const padded *a, bool transposed, int64_t j) {
+/* Factors the block on the diagonal at j. Returns 0, or the index from 1 of a bad pivot. */
+INLINE int64_t factor_diagonal(const padded *a, bool transposed, int64_t j, bool meets_edge) {
+    int done = meets_edge ? UNUSUAL : transposed ? factor_transposed(a, j) : factor_direct(a, j);
     if (UNLIKELY(done == UNUSUAL)) done = factor_carefully(a, transposed, j);
     return done < COLS ? j + done - a->left + 1 : 0;
 }
 
-/* Factors the block on the diagonal at j. */
-INLINE int64_t factor_diagonal(const padded *a, bool transposed, int64_t j) {
-    return finish_block(transposed ? factor_transposed(a, j) : factor_direct(a, j), a, transposed, j);
-}
-
 int64_t NATIVE(_factor_in_band)(const padded *a, bool transposed, int64_t j) {
-    if (j < a->left) return finish_block(UNUSUAL, a, transposed, j);
-    const int done = transposed ? factor_block(a, true, j, 0, false, true) : factor_block(a, false, j, 0, false, true);
-    return finish_block(done, a, transposed, j);
+    return factor_diagonal(a, transposed, j, a->reach < LANES - 1);
 }
 
 INLINE int64_t factor_from(const padded *a, bool transposed, int64_t first) {
     for (int64_t j = first; j < a->cols; j += COLS) {
-        const int64_t bad_pivot = factor_diagonal(a, transposed, j);
+        const int64_t bad_pivot = factor_diagonal(a, transposed, j, false);
         if (bad_pivot) return bad_pivot;
         if (strip_end(j) < a->rows) NATIVE(_solve_below)(a, a, transposed, strip_end(j), j);
     }
@@ -140,7 +135,7 @@ int64_t NATIVE(_potrf_folded)(const view *tile, real *scratch) {
     upper.packed += middle * SVEC_REALS;
     lower.packed -= middle / LANES * lower.stride;
     for (int64_t j = upper.left & -COLS; j < middle; j += COLS) {
-        const int64_t bad_pivot = factor_diagonal(&upper, tile->transposed, j);
+        const int64_t bad_pivot = factor_diagonal(&upper, tile->transposed, j, false);
         if (bad_pivot) return bad_pivot;
         if (strip_end(j) < middle) NATIVE(_solve_below)(&upper, &upper, tile->transposed, strip_end(j), j);
         NATIVE(_solve_below)(&lower, &upper, tile->transposed, middle, j);

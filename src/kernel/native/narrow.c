@@ -61,10 +61,12 @@ int64_t NATIVE(_pbtrf_narrow)(const storage *a) {
     case 0: return factor(0, a);
     case 1: return factor(1, a);
     case 2: return factor(2, a);
-#if !IS_COMPLEX
     case 3: return factor(3, a);
+#if !IS_COMPLEX
     case 4: return factor(4, a);
     case 5: return factor(5, a);
+    case 6: return factor(6, a);
+    case 7: return factor(7, a);
 #endif
     default: return factor(NARROW_FACTOR, a);
     }
