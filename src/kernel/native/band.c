@@ -2,13 +2,12 @@
  *
  * Only the last `reach` columns are ever read again. So the packed copy is itself a band, of strips that each hold the
  * columns from `width` before their diagonal, and it has room for one tile of columns and the rows below that. Before
- * the next tile, what is still needed moves to the front. Left of the edge, a strip holds zeros, for the blocks that
- * start above it. */
+ * the next tile, what is still needed moves to the front. */
 #include "kernel/native/native.h"
 
 #include <string.h>
 
-INLINE int64_t width_for(int64_t reach) { return (reach + MARGIN + COLS) | 1; }
+INLINE int64_t width_for(int64_t reach) { return (reach + COLS) | 1; }
 INLINE int64_t strips_for(int64_t reach, int64_t size) { return (size + reach) / LANES + 3; }
 INLINE int64_t strip_reals(int64_t reach) { return (width_for(reach) + LANES) * SVEC_REALS; }
 
@@ -31,11 +30,8 @@ INLINE padded pad_band(const view *band, int64_t reach, int64_t origin, int64_t 
 
 int64_t NATIVE(_pbtrf_columns)(const view *band, int64_t reach, range columns, int64_t size, real *recent) {
     const int64_t origin = columns.first - padding(band->rows - columns.first);
-    const int64_t rows = band->rows - origin, end = columns.end - origin, width = width_for(reach);
+    const int64_t rows = band->rows - origin, end = columns.end - origin;
     const padded a = pad_band(band, reach, origin, size, recent);
-    const int64_t strips = min(strips_for(reach, size), rows / LANES), zeros = width - reach + COLS;
-    for (int64_t s = 0; columns.first == 0 && s < strips; s++)
-        memset(recent + s * strip_reals(reach), 0, (size_t)(zeros * SVEC_REALS) * sizeof(real));
 
     for (int64_t j = max(a.left, 0) & -COLS; j < end; j += COLS) {
         const int64_t bad_pivot = NATIVE(_factor_in_band)(&a, band->transposed, j);

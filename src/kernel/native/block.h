@@ -140,6 +140,23 @@ INLINE void multiply(int m, block sum, const padded *down, const padded *across,
     for (; depth > 0; depth--, a += SVEC_REALS, b += SVEC_REALS) multiply_column(m, sum, a, stride, b);
 }
 
+/* The same for strips that hold only zeros before column `start`, `start` + LANES, and so on. Those are not read. */
+INLINE void multiply_staggered(int m, block sum, const padded *down, const padded *across, int64_t i, int64_t j,
+                               int64_t start, int64_t end) {
+    int64_t k = max(start, down->left);
+    if (m == 1) {
+        multiply(1, sum, down, across, i, j, k, end, true);
+        return;
+    }
+    const real *a = packed_at(down, i, k), *b = packed_at(across, j, k);
+    clear_block(m, sum);
+    UNROLLED_FOR (int s = 1; s <= m; s++) {
+        const int64_t stop = s == m ? end : min(start + s * LANES, end);
+#pragma GCC unroll 2
+        for (; k < stop; k++, a += SVEC_REALS, b += SVEC_REALS) multiply_column(s, sum, a, down->stride, b);
+    }
+}
+
 /* The entries (i, q) of one strip of a block that exist. */
 typedef struct {
     int64_t top, left, right; /* i >= top, left <= q < right */

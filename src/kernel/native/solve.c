@@ -31,15 +31,21 @@ INLINE void divide_block(int m, block c, const padded *a, const padded *t, bool 
     }
 }
 
-INLINE void solve_block(int m, const padded *a, const padded *t, bool transposed, bool upper, int64_t i, int64_t j,
-                        const window *w, bool divides) {
-    block c;
-    multiply(m, c, a, t, i, j, upper ? j + COLS : first_column(a, i), upper ? a->cols : j,
-             a->rows == LANES || a->packed == t->packed);
+/* Given the sums c. */
+INLINE void finish_block(int m, block c, const padded *a, const padded *t, bool transposed, bool upper, int64_t i,
+                         int64_t j, const window *w, bool divides) {
     subtract_from_tile(m, c, a, transposed, i, j, w);
     divide_block(m, c, a, t, upper, i, j, w ? w->left : 0, divides);
     UNROLLED_FOR (int s = 0; s < m; s++)
         store_strip(c[s], data_at(a, transposed, i + s * LANES, j), a->ld, transposed, w);
+}
+
+INLINE void solve_block(int m, const padded *a, const padded *t, bool transposed, bool upper, int64_t i, int64_t j,
+                        const window *w, bool divides) {
+    block c;
+    multiply(m, c, a, t, i, j, upper ? j + COLS : divides ? first_column(a, i) : a->left, upper ? a->cols : j,
+             a->rows == LANES || a->packed == t->packed);
+    finish_block(m, c, a, t, transposed, upper, i, j, w, divides);
 }
 
 /* Solves the next block down from row i, and returns its strips. */
@@ -70,12 +76,6 @@ static NOINLINE void solve_by_division(const padded *tile, const padded *divisor
     for (; i < a.rows; i += LANES)
         solve_block(1, &a, &t, transposed, false, i, j,
                     &(window){a.top - i, max(a.left - j, 0), COLS, -COLS, a.reach + j - i}, true);
-}
-
-/* And for one that the edge of a band crosses. */
-INLINE void solve_at_edge(const padded *tile, bool transposed, int64_t i, int64_t j) {
-    const padded a = *tile;
-    solve_block(1, &a, &a, transposed, false, i, j, &(window){-LANES, 0, COLS, -COLS, a.reach + j - i}, false);
 }
 
 /* One function for each case, since a shared one would pay for the registers of the largest. */
@@ -119,19 +119,40 @@ void NATIVE(_solve_below)(const padded *a, const padded *t, bool transposed, int
     while (i < a->rows) i += LANES * solve(a, t, i, j);
 }
 
-void NATIVE(_solve_in_band)(const padded *t, bool transposed, int64_t rows, int64_t j) {
-    const int64_t end = min(strip_end(j + COLS - 1 + t->reach), rows);
-    int64_t i = strip_end(j);
-    padded a = *t;
-    a.rows = end;
-    if (UNLIKELY(j < a.left || *divides_at(t, j))) {
-        solve_by_division(&a, t, transposed, i, j);
-        return;
+INLINE void solve_band_block(int m, const padded *a, bool transposed, int64_t i, int64_t j, const window *w) {
+    block c;
+    multiply_staggered(m, c, a, a, i, j, i - a->reach, j);
+    finish_block(m, c, a, a, transposed, false, i, j, w, false);
+}
+
+/* The whole strips from row i, then those that the edge crosses. */
+INLINE void solve_to_edge(const padded *tile, bool transposed, int64_t i, int64_t end, int64_t j) {
+    const padded a = *tile;
+    const int64_t whole_end = min((j + a.reach + 1) & -LANES, end);
+    for (int m; i < whole_end; i += m * LANES) {
+        m = next_strips((whole_end - i) / LANES);
+        if (m == STRIPS)
+            solve_band_block(STRIPS, &a, transposed, i, j, NULL);
+        else if (m == 2 && STRIPS > 2)
+            solve_band_block(2, &a, transposed, i, j, NULL);
+        else
+            solve_band_block(1, &a, transposed, i, j, NULL);
     }
-    a.rows = min((j + t->reach + 1) & -LANES, rows);
-    while (i < a.rows) i += LANES * solvers[false][false][transposed](&a, t, i, j);
-    for (; i < end && transposed; i += LANES) solve_at_edge(t, true, i, j);
-    for (; i < end && !transposed; i += LANES) solve_at_edge(t, false, i, j);
+    for (; i < end; i += LANES) solve_band_block(1, &a, transposed, i, j, &(window){-LANES, 0, COLS, -2 * LANES, a.reach + j - i});
+}
+
+static NOINLINE void band_direct(const padded *a, int64_t i, int64_t end, int64_t j) { solve_to_edge(a, false, i, end, j); }
+static NOINLINE void band_transposed(const padded *a, int64_t i, int64_t end, int64_t j) { solve_to_edge(a, true, i, end, j); }
+
+void NATIVE(_solve_in_band)(const padded *a, bool transposed, int64_t rows, int64_t j) {
+    const int64_t end = min(strip_end(j + COLS - 1 + a->reach), rows);
+    if (UNLIKELY(j < a->left || *divides_at(a, j))) {
+        padded within = *a;
+        within.rows = end;
+        solve_by_division(&within, a, transposed, strip_end(j), j);
+    } else {
+        (transposed ? band_transposed : band_direct)(a, strip_end(j), end, j);
+    }
 }
 
 void NATIVE(_trsm)(const view *tile, const message *divisor, const message *out) {
@@ -157,7 +178,7 @@ void NATIVE(_trsm)(const view *tile, const message *divisor, const message *out)
 /* A block of I inv(L'). Its rows are zero to the left of the diagonal, so the sum starts there. */
 INLINE void invert_block(int m, const padded *out, const padded *l, int64_t i, int64_t j) {
     block c;
-    multiply(m, c, out, l, i, j, max(i, l->left), j, true);
+    multiply_staggered(m, c, out, l, i, j, i, j);
     UNROLLED_FOR (int s = 0; s < m; s++)
         UNROLLED_FOR (int q = 0; q < COLS; q++) {
             const int64_t lane = j + q - i - s * LANES;
