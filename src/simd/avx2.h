@@ -111,3 +111,23 @@ INLINE void vec_transpose(vec v[GROUP]) {
     v[3] = _mm256_shuffle_ps(high01, high23, 0xee);
 #endif
 }
+
+#if IS_DOUBLE /* moving halves to and from memory spares the shuffles across them, which are the slow ones */
+#define TRANSPOSES_BY_HALVES
+
+INLINE void vec_load_transposed(vec v[GROUP], const real *p, int64_t ld) {
+    UNROLLED_FOR (int i = 0; i < GROUP; i += 2) {
+        const vec even = _mm256_loadu2_m128d(p + 2 * ld + i, p + i);
+        const vec odd = _mm256_loadu2_m128d(p + 3 * ld + i, p + ld + i);
+        v[i] = _mm256_unpacklo_pd(even, odd);
+        v[i + 1] = _mm256_unpackhi_pd(even, odd);
+    }
+}
+
+INLINE void vec_store_transposed(real *p, int64_t ld, const vec v[GROUP]) {
+    UNROLLED_FOR (int i = 0; i < GROUP; i += 2) {
+        _mm256_storeu2_m128d(p + 2 * ld + i, p + i, _mm256_unpacklo_pd(v[i], v[i + 1]));
+        _mm256_storeu2_m128d(p + 3 * ld + i, p + ld + i, _mm256_unpackhi_pd(v[i], v[i + 1]));
+    }
+}
+#endif

@@ -42,3 +42,24 @@
 #endif
 
 INLINE vec vec_zero(void) { return vec_splat(0); }
+
+#if !defined(TRANSPOSES_BY_HALVES)
+/* Lane r of v[i] is p[r ld + i]. */
+INLINE void vec_load_transposed(vec v[GROUP], const real *p, int64_t ld) {
+    UNROLLED_FOR (int i = 0; i < GROUP; i++, p += ld) {
+        __asm__ volatile("" : "+r"(p)); /* or the compiler works out every address early, and spills them */
+        v[i] = vec_load_groups(p, GROUP * ld);
+    }
+    vec_transpose(v);
+}
+
+INLINE void vec_store_transposed(real *p, int64_t ld, const vec v[GROUP]) {
+    vec rows[GROUP];
+    UNROLLED_FOR (int i = 0; i < GROUP; i++) rows[i] = v[i];
+    vec_transpose(rows);
+    UNROLLED_FOR (int i = 0; i < GROUP; i++, p += ld) {
+        __asm__ volatile("" : "+r"(p));
+        vec_store_groups(p, GROUP * ld, rows[i]);
+    }
+}
+#endif

@@ -185,15 +185,19 @@ INLINE void load_strip(svec x[COLS], const scalar *from, int64_t ld, bool transp
         return;
     }
     vec v[GROUP];
-    UNROLLED_FOR (int i = 0; i < GROUP; i++, from += ld) {
-        from = opaque(from);
-        const real *row = (const real *)from;
-        v[i] = w ? vec_load_masked(row, row_lanes(*w, i, 0)) : vec_load_groups(row, GROUP * PARTS * ld);
-        if (w && LANES > GROUP)
-            v[i] = vec_select(lanes_between(0, GROUP), v[i],
-                              vec_load_masked(row + GROUP * (PARTS * ld - 1), row_lanes(*w, i + GROUP, 1)));
+    if (w) {
+        UNROLLED_FOR (int i = 0; i < GROUP; i++, from += ld) {
+            from = opaque(from);
+            const real *row = (const real *)from;
+            v[i] = vec_load_masked(row, row_lanes(*w, i, 0));
+            if (LANES > GROUP)
+                v[i] = vec_select(lanes_between(0, GROUP), v[i],
+                                  vec_load_masked(row + GROUP * (PARTS * ld - 1), row_lanes(*w, i + GROUP, 1)));
+        }
+        vec_transpose(v);
+    } else {
+        vec_load_transposed(v, opaque(from), PARTS * ld);
     }
-    vec_transpose(v);
     UNROLLED_FOR (int i = 0; i < GROUP; i++) x[i / PARTS].part[i % PARTS] = v[i];
 }
 
@@ -210,13 +214,16 @@ INLINE void store_strip(const svec x[COLS], scalar *to, int64_t ld, bool transpo
     }
     vec v[GROUP];
     UNROLLED_FOR (int i = 0; i < GROUP; i++) v[i] = x[i / PARTS].part[i % PARTS];
+    if (!w) {
+        vec_store_transposed(opaque(to), PARTS * ld, v);
+        return;
+    }
     vec_transpose(v);
     UNROLLED_FOR (int i = 0; i < GROUP; i++, to += ld) {
         to = opaque(to);
         real *row = (real *)to;
-        if (!w) vec_store_groups(row, GROUP * PARTS * ld, v[i]);
-        if (w) vec_store_masked(row, row_lanes(*w, i, 0), v[i]);
-        if (w && LANES > GROUP) vec_store_masked(row + GROUP * (PARTS * ld - 1), row_lanes(*w, i + GROUP, 1), v[i]);
+        vec_store_masked(row, row_lanes(*w, i, 0), v[i]);
+        if (LANES > GROUP) vec_store_masked(row + GROUP * (PARTS * ld - 1), row_lanes(*w, i + GROUP, 1), v[i]);
     }
 }
 
