@@ -75,11 +75,6 @@ INLINE bool *divides_at(const padded *t, int64_t j) {
     return (bool *)packed_at(t, t->rows, t->left) + (uint64_t)j / COLS;
 }
 
-/* True if all of the block at (i, j) exists, and lies in the band lowest <= i - j <= highest. */
-INLINE bool is_whole(const padded *a, int64_t i, int64_t j, int m, int64_t lowest, int64_t highest) {
-    return i >= a->top && j >= a->left && i - (j + COLS - 1) >= lowest && i + m * LANES - 1 - j <= highest;
-}
-
 /* Zeroes the packed rows [first, end) of columns j .. j + COLS, as far as they exist. */
 INLINE void clear_strips(const padded *a, int64_t first, int64_t end, int64_t j) {
     for (int64_t i = max(first, 0); i < min(end, a->rows); i += LANES)
