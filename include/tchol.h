@@ -345,7 +345,8 @@ typedef enum {
 
 typedef enum {
     TCHOL_MATH_CLASSIC,
-    TCHOL_MATH_FAST /* fewer multiplications in potrf; errors are small beside sqrt(a_ii a_jj), not entry by entry */
+    TCHOL_MATH_FAST, /* fewer multiplications in potrf; errors are small beside sqrt(a_ii a_jj), not entry by entry */
+    TCHOL_MATH_AUTO  /* the default: fewer wherever LAPACK's entry-by-entry bound still holds */
 } tchol_math;
 
 typedef enum {

@@ -28,7 +28,7 @@ extern _Atomic int allocations;
 extern _Atomic int64_t allocated_bytes;
 extern _Atomic bool allocations_fail;
 
-/* Until the test ends: tasks on the grid wait at random, and TCHOL_MATH=fast acts on any x86 CPU. */
+/* Until the test ends: tasks on the grid wait at random, and any x86 CPU multiplies by pairs. */
 extern bool tasks_are_delayed, pairs_on_any_cpu;
 /* The most that delayed grids have had. */
 extern int largest_team, most_parts_seen, most_steps_seen;

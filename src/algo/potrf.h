@@ -41,7 +41,7 @@ typedef struct {
     panel panel;
     /* Set by the run. */
     const factorization *job;
-    real *sizes; /* with pairs, a power of two near each sqrt(a_ii) */
+    real *allowances; /* for cheap products, or NULL */
     char *spares, *grid_memory;
 } potrf_plan;
 
@@ -61,6 +61,3 @@ int64_t TYPED(potrf_lay_out)(const call *c, potrf_plan *p, arena memory);
 int64_t TYPED(potrf_on_tiles)(call *c, potrf_plan *p, char *memory);
 void TYPED(pbtrf_plan)(potrf_plan *p, const storage *a);
 int64_t TYPED(pbtrf_run)(const potrf_plan *p, const storage *a, char *memory);
-
-/* The size that `pair` wants for a row with that diagonal entry. */
-INLINE real row_size(real diagonal) { return is_good_pivot(diagonal) ? without_fraction(square_root(diagonal)) : 1; }

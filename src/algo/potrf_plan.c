@@ -59,11 +59,12 @@ static int run_one_pe(call *c, const potrf_plan *p, const factorization *f, char
 
 /* Tiles */
 
-static void plan_panel(const call *c, potrf_plan *p, const factorization *f, int64_t rows, int64_t steps) {
+static void plan_panel(call *c, potrf_plan *p, const factorization *f, int64_t rows, int64_t steps) {
     const tiling *tiles = &p->cuts.tiles;
     const int64_t depth = max(min(tiles->size, f->stop), p->x_tiles.size);
-    const bool paired = f->a.kind == DENSE && is_plain(f) && plan_pairs(c, p->set, tiles);
-    p->panel = panel_of(p->set, paired, rows, steps, largest_part(&p->cuts), depth);
+    const economy saving =
+        p->schedule == ON_THE_GRID ? plan_economy(c, p->set, min(tiles->n, f->a.reach), depth, true) : NO_ECONOMY;
+    p->panel = panel_of(p->set, saving, rows, steps, largest_part(&p->cuts), depth);
     if (rows == tiles->count && p->cuts.parts == 1) panel_shorten_last(&p->panel, tile_extent(tiles, rows - 1), depth);
     p->spare_bytes = spare_bytes(&f->a, tiles->size);
     p->bytes = TYPED(potrf_lay_out)(c, p, (arena){0});

@@ -27,6 +27,9 @@ static void plan_chunks(call *c, sweep_plan *p, tiling tiles, int64_t columns, d
     const tiling chunks = chunks_of(p->set, &tiles, columns, work, p->pattern.reach > 0);
     const sweep_shape team = p->pattern.reach ? plan_band_sweep_team(c, &chunks, work)
                                               : plan_sweep_team(c, p->set, &tiles, &chunks, work, !p->hermitian);
+    /* A band's chunks each pack T for themselves. hemm makes residuals, which need every digit. */
+    const bool is_plain = p->pattern.reach || p->hermitian || tiles.count == 1;
+    const economy saving = is_plain ? NO_ECONOMY : plan_economy(c, p->set, min(tiles.n, columns), p->inner.size, false);
     p->threads = team.threads;
     p->rows = unsplit(tiles);
     p->chunks = (split){chunks, team.parts, p->set->tile_step};
@@ -36,8 +39,8 @@ static void plan_chunks(call *c, sweep_plan *p, tiling tiles, int64_t columns, d
     p->pattern.packers = team.packers;
     p->pattern.pattern.window = team.window;
     p->columns =
-        panel_of(p->set, false, team.slab, team.classes > 1 ? team.window : 1, largest_part(&p->chunks), p->inner.size);
-    p->tiles = panel_of(p->set, false, team.packers ? tiles.count : team.threads, team.packers ? team.window : 1,
+        panel_of(p->set, saving, team.slab, team.classes > 1 ? team.window : 1, largest_part(&p->chunks), p->inner.size);
+    p->tiles = panel_of(p->set, saving, team.packers ? tiles.count : team.threads, team.packers ? team.window : 1,
                         tiles.size, p->inner.size);
 }
 

@@ -51,6 +51,7 @@ static void trsm(const place *at) {
     if (!p->pattern.packers) pack_divisor(at);
     p->set->trsm(&z_k, &sweep_row_message(p, at->task, at->member)->message, &solved->message);
     solved->empty = TYPED(contents_of)(&z_k) != NOT_ONLY_ZEROS;
+    panel_cheapen(&p->columns, solved, NULL);
 }
 
 static void gemm(const place *at) {

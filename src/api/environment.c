@@ -78,9 +78,9 @@ static int named(const char *text, namer *word) {
     return -1;
 }
 
-static unsigned read_choice(const char *variable, namer *word) {
+static unsigned read_choice(const char *variable, namer *word, unsigned usual) {
     const int choice = named(value_of(variable), word);
-    if (choice >= 0 || !value_of(variable)) return (unsigned)max(choice, 0);
+    if (choice >= 0 || !value_of(variable)) return choice >= 0 ? (unsigned)choice : usual;
     char usable[128] = "one of";
     for (unsigned value = 0; word(value); value++) {
         const size_t used = strlen(usable);
@@ -88,7 +88,7 @@ static unsigned read_choice(const char *variable, namer *word) {
             snprintf(usable + used, sizeof usable - used, "%s %s", value ? "," : "", word(value));
     }
     complain(variable, usable);
-    return 0;
+    return usual;
 }
 
 static void read_environment(void) {
@@ -98,10 +98,10 @@ static void read_environment(void) {
     o->verbose = read_number("TCHOL_VERBOSE", 0, 1, "0 or 1");
     const char *omp_counts = value_of("OMP_NUM_THREADS"); /* a list, whose first is the outermost team's */
     if (omp_counts) o->omp_num_threads = (int)clamp(strtol(omp_counts, NULL, 10), 0, TCHOL_MAX_THREADS);
-    choose_kernels(o, read_choice("TCHOL_KERNELS", kernels_word));
-    o->math = read_choice("TCHOL_MATH", math_word);
-    o->device = read_choice("TCHOL_DEVICE", device_word);
-    o->schedule = read_choice("TCHOL_SCHEDULE", schedule_word);
+    choose_kernels(o, read_choice("TCHOL_KERNELS", kernels_word, TCHOL_KERNELS_AUTO));
+    o->math = read_choice("TCHOL_MATH", math_word, TCHOL_MATH_AUTO);
+    o->device = read_choice("TCHOL_DEVICE", device_word, TCHOL_DEVICE_CPU);
+    o->schedule = read_choice("TCHOL_SCHEDULE", schedule_word, TCHOL_SCHEDULE_AUTO);
     o->device_block = read_number("TCHOL_DEVICE_BLOCK", 1, INT64_MAX, "a whole number from 1 up");
     o->device_memory = read_bytes("TCHOL_DEVICE_MEMORY");
     const char *trace = value_of("TCHOL_TRACE");

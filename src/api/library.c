@@ -41,13 +41,14 @@ const char *tchol_strerror(int result) {
 void call_report(const call *c, const char *routine, int64_t n, int result) {
     const int64_t elapsed = nanoseconds() - c->started;
     char line[512]; /* fprintf to stderr would put 8 KiB on the stack */
-    char fallback[96] = "";
+    char fallback[96] = "", cheap[24] = "";
+    if (c->products > 0) snprintf(cheap, sizeof cheap, " cheap=%d%%", (int)(100 * (double)c->cheap_products / (double)c->products + 0.5));
     if (c->gpu == GPU_LOST)
         snprintf(fallback, sizeof fallback, " fallback=%s at=%" PRId64, c->fallback, c->fallback_at);
     snprintf(line, sizeof line,
              "tchol: %s n=%" PRId64 " kernels=%s tile=%" PRId64 " threads=%d time=%" PRId64 ".%09" PRId64
-             "s info=%d%s%s\n",
+             "s info=%d%s%s%s\n",
              routine, n, tchol_kernels_name(c->kernels), c->tile, c->threads, elapsed / 1000000000,
-             elapsed % 1000000000, result, c->details, fallback);
+             elapsed % 1000000000, result, c->details, cheap, fallback);
     fputs(line, stderr);
 }

@@ -42,7 +42,8 @@ int tchol_set_verbose(int verbose) {
 }
 
 const char *tchol_math_name(tchol_math math) {
-    return math == TCHOL_MATH_CLASSIC ? "classic" : math == TCHOL_MATH_FAST ? "fast" : NULL;
+    static const char *const names[] = {"classic", "fast", "auto"};
+    return (size_t)math < sizeof names / sizeof *names ? names[math] : NULL;
 }
 
 int tchol_set_math(tchol_math math) { return tchol_math_name(math) ? (current_options()->math = math, 0) : -1; }

@@ -4,6 +4,8 @@
 #include "base/workspace.h"
 #include "tchol.h"
 
+#include <stdatomic.h>
+
 /* A call under one of LAPACK's names follows the thread count of its caller's BLAS. */
 typedef struct lapack_caller {
     int (*blas_threads)(const struct lapack_caller *caller);
@@ -33,6 +35,7 @@ typedef struct {
     tchol_kernels kernels;
     int threads;
     int64_t tile, started;
+    _Atomic int64_t products, cheap_products; /* multiply-adds, where cheap ones were looked for */
     char details[224]; /* more fields, each after a space */
     enum { GPU_UNASKED, GPU_FOUND, GPU_LOST } gpu;
     const char *fallback; /* with GPU_LOST: why the CPU took over, and after how many columns */
@@ -46,6 +49,8 @@ INLINE void call_open(call *c, const options *o) {
     c->tile = 0;
     c->details[0] = 0;
     c->limit = 0;
+    atomic_init(&c->products, 0);
+    atomic_init(&c->cheap_products, 0);
     c->gpu = GPU_UNASKED;
 }
 

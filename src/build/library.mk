@@ -25,7 +25,7 @@ LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Iinclude -Isrc -fopenmp-simd -pthread -ffp
 # The kernels use every register: with GCC's default ordering and allocator, they spill.
 IS_CLANG := $(findstring clang,$(shell $(CC) --version))
 TUNING := -fno-tree-slp-vectorize $(if $(IS_CLANG),-Wno-pass-failed,-fno-tree-ter -fira-algorithm=priority)
-# Those of TCHOL_MATH=fast have a few to spare, and there that allocator's extra moves cost 15%.
+# Those with pairs have a few to spare, and there that allocator's extra moves cost 15%.
 $(BUILD)/obj/src/kernel/native/paired.%.o: TUNING := $(filter-out -fira-%,$(TUNING))
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden -fstack-clash-protection $(CPPFLAGS) $(CFLAGS) $(TUNING) -MMD -MP
 LIBS := -pthread -ldl -lm

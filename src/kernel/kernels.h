@@ -12,7 +12,18 @@ typedef struct {
     int64_t rows, cols;
     shape shape;
     int64_t skew; /* of some rows of an UPPER one: how far right their diagonal has moved */
+    char *cheap;  /* NULL, or a copy of the rows that syrk and gemm may multiply cheaply */
+    bool has_pairs;
 } message;
+
+/* How `cheapen` judges rows. It passes those whose cheap products keep LAPACK's bound to within COVERAGE. */
+typedef struct {
+    bool pairs;       /* else only complex products are cheaper */
+    bool unchecked;   /* TCHOL_MATH=fast: it passes all that are in range */
+    real *allowances; /* NULL, or for each row: how much more of its squared norm may go into cheap products */
+} cheap_rule;
+
+enum { COVERAGE = 12 };
 
 /* What syrk and gemm do with the product. */
 typedef enum { SUBTRACT, ADD, ASSIGN, ASSIGN_NEGATED } update_mode;
@@ -118,11 +129,11 @@ typedef struct {
     void (*tbsv_narrow)(const storage *l, bool backward, scalar *x, int64_t step);
     void (*trsv_runs)(const storage *l, bool backward, scalar *x);
 
-    /* TCHOL_MATH=fast. `pair` readies a FULL message of paired_bytes, given a power of two near the norm of each of
-     * its rows in all of L. gemm_paired is C -= A B' on two such, or syrk if they are one. `steps` may be NULL. */
-    int64_t (*paired_bytes)(int64_t rows, int64_t cols);
-    void (*pair)(const message *m, const real *sizes);
-    void (*gemm_paired)(const view *c, const message *a, const message *b, const staircase *steps);
+    /* Gives a FULL message its cheap copy, in cheap_bytes of memory, if any rows pass. NULL in a set that has no
+     * cheaper products for this precision. The share is that of two such messages' product. */
+    void (*cheapen)(message *m, const cheap_rule *rule, char *memory);
+    int64_t (*cheap_bytes)(int64_t rows, int64_t cols);
+    double (*cheap_share)(const message *a, const message *b);
 
     /* Rotates the rows X into a tile of L, as it is stored. A diagonal tile makes the reflectors, and returns 0 or
      * the index from 1 of a bad pivot; the tiles below it apply them. */
@@ -160,5 +171,5 @@ INLINE const kernels *kernels_of(tchol_kernels set, int64_t ld) {
 }
 
 INLINE message message_for(const view *a, shape part, void *memory) {
-    return (message){memory, a->rows, a->cols, part, 0};
+    return (message){memory, a->rows, a->cols, part, 0, NULL, false};
 }

@@ -20,7 +20,7 @@ static bool has_all(unsigned bits, unsigned wanted) { return (bits & wanted) == 
 
 /* From cpuid itself: gcc's own test finds no features on a CPU whose vendor it does not know. */
 static processor ask_processor(void) {
-    enum { YMM_STATE = 0x06, ZMM_STATE = 0xe6, ZEN_FAMILY = 0x17, HYGON = 0x6f677948 };
+    enum { YMM_STATE = 0x06, ZMM_STATE = 0xe6, ZEN_3 = 0x19 };
     processor p = {.known = true};
     unsigned leaves, vendor, version, basic, extended, saved, unused[3];
     __cpuid(0, leaves, vendor, unused[0], unused[1]);
@@ -32,7 +32,7 @@ static processor ask_processor(void) {
     p.avx512 =
         p.avx2 && has_all(extended, bit_AVX512F | bit_AVX512DQ | bit_AVX512VL | bit_BMI2) && has_all(saved, ZMM_STATE);
     const unsigned family = (version >> 8 & 0xf) + (version >> 20 & 0xff);
-    p.zen = (vendor == signature_AMD_ebx || vendor == HYGON) && family >= ZEN_FAMILY;
+    p.zen = vendor == signature_AMD_ebx && family >= ZEN_3;
     return p;
 }
 #else
@@ -64,7 +64,7 @@ tchol_kernels kernel_set_fastest(void) {
     return TCHOL_KERNELS_OPENBLAS;
 }
 
-/* Every Zen core has two add units beside its two FMA units. Intel's share ports. */
+/* From Zen 3 on, two add units run beside the two FMA units. Intel's share ports, and on Zen 1 pairs cost 25%. */
 bool kernel_set_adds_freely(tchol_kernels set) {
     return (set == TCHOL_KERNELS_AVX512 || set == TCHOL_KERNELS_AVX2) && this_processor().zen;
 }

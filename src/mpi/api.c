@@ -72,7 +72,7 @@ enum { MOST_FACTS = 18 };
 
 /* The ranks take the least of each of these. A fact and its negative then show if any rank differs. */
 typedef struct {
-    int64_t bad_argument, tile, no_pairs;
+    int64_t bad_argument, tile;
     int64_t facts[MOST_FACTS], negated[MOST_FACTS];
 } ballot;
 
@@ -142,7 +142,7 @@ static int run_on_grid(const request *r, network *net) {
 
 static int agree_and_run(call *c, request *r) {
     const int bad = check(r);
-    ballot b = {.no_pairs = c->options->math != TCHOL_MATH_FAST};
+    ballot b = {0};
     if (!bad) {
         const tchol_mpi_layout *l = r->operands[0].layout;
         b.tile = tile_on_ranks(c, r->n, is_lower(r->uplo) ? l->cols.block : l->rows.block, columns_of(r));
@@ -150,7 +150,7 @@ static int agree_and_run(call *c, request *r) {
     int result = agree(r, bad, &b);
     if (result || bad || r->n == 0 || columns_of(r) == 0) return result;
 
-    network net = {.call = c, .a = distribute(r, &r->operands[0], !is_lower(r->uplo)), .any_pairs = !b.no_pairs};
+    network net = {.call = c, .a = distribute(r, &r->operands[0], !is_lower(r->uplo))};
     const tchol_mpi_axis *cols = &net.a.cols.cyclic;
     net.tiles =
         tiling_of(r->n, b.tile, b.tile < r->n ? cols->offset % cols->block % b.tile : 0); /* on the blocks' edges */

@@ -25,7 +25,6 @@ typedef struct {
     MPI_Comm everyone; /* of the grid */
     distributed a;
     tiling tiles;
-    bool any_pairs; /* some rank has TCHOL_MATH=fast */
 } network;
 
 /* The rank in `everyone` of place (p, q), and of this one. */

@@ -1,9 +1,7 @@
 #include "mpi/potrf.h"
 
-#include "algo/potrf.h"
 #include "grid/grid.h"
 
-#include <stdio.h>
 #include <string.h>
 
 static void potrf(const ranks_potrf *f, int64_t k) {
@@ -54,19 +52,17 @@ static void receive_row(const ranks_potrf *f, int64_t i, int64_t k) {
     const view l_ik = solved_rows(f, i, k), own = share_at(f->a, rows, panel_of_step(f, k));
     const selection all = all_of((range){0, l_ik.rows}), ours = owned_by(cols, cols->mine, panel_of_step(f, k));
     envelope *e = envelope_at(&f->rows, i, k);
-    if (solver_of(f, i, k) != cols->mine) pack_unless_empty(&f->rows, e, &l_ik);
+    if (solver_of(f, i, k) == cols->mine)
+        panel_cheapen(&f->rows, e, NULL);
+    else
+        pack_unless_empty(&f->rows, e, &l_ik);
     if (cols->count > 1) move_piece(COLLECT, &l_ik, &all, &ours, &own);
-    if (f->rows.paired && !e->empty)
-        f->set->pair(&e->message, f->row_sizes + count_at(&f->a->rows, f->a->rows.mine, (range){0, rows.first}));
 }
 
 static void receive_column(const ranks_potrf *f, int64_t j, int64_t k) {
     const view l_jk = assemble_column(f, j, k);
     envelope *e = envelope_at(&f->columns, j, k);
     pack_unless_empty(&f->columns, e, &l_jk);
-    if (f->columns.paired && !e->empty)
-        f->set->pair(&e->message, f->column_sizes +
-                                      count_at(&f->a->cols, f->a->cols.mine, (range){0, columns_of_pe(f, j, k).first}));
 }
 
 /* A rank's piece of the diagonal is a staircase. */
@@ -103,7 +99,7 @@ static void lay_out_panel(const ranks_potrf *f, panel *p, const axis *a, int64_t
     const tiling *tiles = &f->net->tiles;
     int64_t *offsets = arena_take(memory, groups, sizeof *offsets);
     *p = (panel){.set = f->set,
-                 .paired = plan_pairs(f->net->call, f->set, tiles),
+                 .economy = plan_economy(f->net->call, f->set, tiles->n, tiles->size, true),
                  .rows = groups,
                  .steps = WINDOW,
                  .offsets = offsets};
@@ -123,14 +119,11 @@ static int64_t lay_out(ranks_potrf *f, arena memory) {
     const distributed *a = f->a;
     const int64_t n = f->net->tiles.n, size = f->net->tiles.size, rows = f->pattern.live_rows;
     const view all = share_at(a, (range){0, n}, (range){0, n});
-    f->divisors = panel_of(f->set, false, 1, WINDOW, size, size);
+    f->divisors = panel_of(f->set, NO_ECONOMY, 1, WINDOW, size, size);
     panel_lay_out(&f->divisors, &memory);
     lay_out_panel(f, &f->rows, &a->rows, rows, f->pattern.row_group, &memory);
     lay_out_panel(f, &f->columns, &a->cols, f->pattern.live_columns, f->pattern.column_group, &memory);
     f->edges = arena_take(&memory, max(all.rows, all.cols), sizeof *f->edges);
-    f->sizes = arena_take(&memory, f->net->any_pairs ? n : 0, sizeof(real));
-    f->row_sizes = arena_take(&memory, f->rows.paired ? all.rows : 0, sizeof(real));
-    f->column_sizes = arena_take(&memory, f->rows.paired ? all.cols : 0, sizeof(real));
 
     const int64_t panel_entries = a->cols.count > 1 && size < n ? all.rows * size : 0;
     const int64_t column_entries =
@@ -160,25 +153,6 @@ static void find_edges(const ranks_potrf *f) {
             local_range(along, along->mine, (range){0, global_index(runs, run) + transposed}).end;
 }
 
-/* Pairs need the size of every row, which only the rank with its diagonal entry knows. */
-static void share_sizes(const ranks_potrf *f) {
-    const distributed *a = f->a;
-    const int64_t n = f->net->tiles.n;
-    for (int64_t i = 0; i < n; i++) {
-        const view diagonal = share_at(a, (range){i, i + 1}, (range){i, i + 1});
-        f->sizes[i] = diagonal.rows > 0 && diagonal.cols > 0 ? row_size(real_part(*diagonal.data)) : 0;
-    }
-    must_succeed(
-        MPI_Allreduce(MPI_IN_PLACE, f->sizes, (int)n, IS_DOUBLE ? MPI_DOUBLE : MPI_FLOAT, MPI_MAX, f->net->everyone),
-        f->net->everyone);
-    real *for_row = f->row_sizes, *for_column = f->column_sizes;
-    for (int64_t i = 0; i < n && f->rows.paired; i++) {
-        if (owner_of(&a->rows, i) == a->rows.mine) *for_row++ = f->sizes[i];
-        if (owner_of(&a->cols, i) == a->cols.mine) *for_column++ = f->sizes[i];
-    }
-    if (f->rows.paired) snprintf(f->net->call->details, sizeof f->net->call->details, " math=fast");
-}
-
 int TYPED(distributed_potrf)(const network *net) {
     const distributed *a = &net->a;
     const int32_t count = (int32_t)net->tiles.count;
@@ -201,7 +175,6 @@ int TYPED(distributed_potrf)(const network *net) {
     if (all_are(memory, net->everyone)) {
         lay_out(&f, (arena){memory, 0});
         find_edges(&f);
-        if (net->any_pairs) share_sizes(&f);
         const grid_job job = {.pattern = &f.pattern.pattern,
                               .threads = f.threads,
                               .context = &f,

@@ -15,7 +15,6 @@ typedef struct {
     int threads;
     panel divisors, rows, columns;          /* the packed messages */
     int64_t *edges;                         /* for each run of the local matrix, as in `staircase` */
-    real *sizes, *row_sizes, *column_sizes; /* for pairs: of all the rows, and of this rank's rows and columns */
     /* The messages as they travel. */
     int64_t first_row, local_rows;
     scalar *diagonals, *diagonal_pieces; /* L_kk and its verdict, for each step in flight */

@@ -244,9 +244,10 @@ static int64_t lay_out(solver *s, arena memory) {
     s->diagonal_mail = (mailbag){arena_take(&memory, ranks, sizeof(MPI_Request)), 0};
     const int64_t steps = s->by_vectors ? 0 : WINDOW,
                   tallest = largest_share(&s->net->tiles, &s->t.rows, s->pattern.row_group);
-    s->divisors = panel_of(s->set, false, 1, steps, size, size);
-    s->columns = panel_of(s->set, false, s->pattern.slab, steps, width, size);
-    s->scratch = panel_of(s->set, false, s->threads, min(steps, 1), max(tallest, width), size);
+    const economy saving = plan_economy(s->net->call, s->set, min(s->net->tiles.n, s->chunks.n), size, false);
+    s->divisors = panel_of(s->set, NO_ECONOMY, 1, steps, size, size);
+    s->columns = panel_of(s->set, saving, s->pattern.slab, steps, width, size);
+    s->scratch = panel_of(s->set, saving, s->threads, min(steps, 1), max(tallest, width), size);
     panel_lay_out(&s->divisors, &memory);
     panel_lay_out(&s->columns, &memory);
     panel_lay_out(&s->scratch, &memory);

@@ -30,6 +30,7 @@ INLINE vec vec_fma(vec a, vec b, vec c) { return MM(fmadd)(a, b, c); }
 INLINE vec vec_fnma(vec a, vec b, vec c) { return MM(fnmadd)(a, b, c); }
 INLINE vec vec_and(vec a, vec b) { return MM(and)(a, b); }
 INLINE vec vec_max(vec a, vec b) { return MM(max)(a, b); }
+INLINE vec vec_min(vec a, vec b) { return MM(min)(a, b); }
 INLINE real vec_largest(vec v) {
     UNROLLED_FOR (int flip = 4; flip >= LANE_WORDS; flip /= 2)
         v = vec_max(v, (vec)_mm256_permutevar8x32_ps((__m256)v, (__m256i)(WORD_NUMBERS ^ flip)));

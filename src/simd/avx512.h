@@ -34,6 +34,7 @@ INLINE vec vec_fnma(vec a, vec b, vec c) { return MM(fnmadd)(a, b, c); }
 INLINE vec vec_lane(vec v, int i) { return MM(permutexvar)((__m512i)((lane_indices){0} + i), v); }
 INLINE vec vec_and(vec a, vec b) { return MM(and)(a, b); }
 INLINE vec vec_max(vec a, vec b) { return MM(max)(a, b); }
+INLINE vec vec_min(vec a, vec b) { return MM(min)(a, b); }
 INLINE real vec_largest(vec v) { return MM(reduce_max)(v); }
 INLINE int vec_find(vec v, real x) {
     return __builtin_ctz(JOIN(MM(cmp), _mask)(v, vec_splat(x), _CMP_EQ_OQ) | 1U << LANES);

@@ -87,6 +87,8 @@ INLINE vec vec_and(vec a, vec b) { return (vec){half_and(a.low, b.low), half_and
 
 INLINE half half_max(half a, half b) { return blend((half_bits)(a > b), a, b); }
 INLINE vec vec_max(vec a, vec b) { return (vec){half_max(a.low, b.low), half_max(a.high, b.high)}; }
+INLINE half half_min(half a, half b) { return blend((half_bits)(a < b), a, b); }
+INLINE vec vec_min(vec a, vec b) { return (vec){half_min(a.low, b.low), half_min(a.high, b.high)}; }
 
 INLINE real vec_largest(vec v) {
     half h = half_max(v.low, v.high);

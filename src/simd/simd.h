@@ -5,7 +5,7 @@
  *   vec_splat, _load, _store, _add, _sub, _mul, _div, _sqrt      (no alignment is needed)
  *   vec_fma, vec_fnma   c + a b, c - a b
  *   vec_and             of the bits
- *   vec_max             the larger; the second if the first is NaN
+ *   vec_max, vec_min    the larger, the smaller; the second if the first is NaN
  *   vec_largest         of the lanes, none of which is NaN
  *   vec_find            the first lane that equals a number, or LANES
  *   vec_lane            one lane, copied to all

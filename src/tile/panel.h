@@ -2,7 +2,7 @@
  * is either operand of every product that needs it. */
 #pragma once
 
-#include "base/workspace.h"
+#include "base/call.h"
 #include "kernel/kernels.h"
 #include "tile/storage.h"
 #include "tile/tiling.h"
@@ -13,9 +13,17 @@ typedef struct {
     alignas(CACHE_LINE) real packed[];
 } envelope;
 
+/* Whether a panel's messages get cheap copies, and by what rule. */
+typedef struct {
+    call *call; /* NULL if they do not */
+    cheap_rule rule;
+} economy;
+
+static const economy NO_ECONOMY = {0};
+
 typedef struct {
     const kernels *set;
-    bool paired;         /* its messages are for TCHOL_MATH=fast */
+    economy economy;
     int64_t rows, steps; /* that it holds at once; later ones take the same places */
     int64_t row_bytes, step_bytes;
     const int64_t *offsets; /* of the rows within a step, if they are not row_bytes apart */
@@ -23,12 +31,13 @@ typedef struct {
 } panel;
 
 INLINE int64_t envelope_bytes(const panel *p, int64_t height, int64_t depth) {
-    return (int64_t)sizeof(envelope) + (p->paired ? p->set->paired_bytes : p->set->packed_bytes)(height, depth);
+    const int64_t cheap_bytes = p->economy.call ? p->set->cheap_bytes(height, depth) : 0;
+    return (int64_t)sizeof(envelope) + p->set->packed_bytes(height, depth) + cheap_bytes;
 }
 
 /* For messages of up to height x depth. */
-INLINE panel panel_of(const kernels *set, bool paired, int64_t rows, int64_t steps, int64_t height, int64_t depth) {
-    panel p = {set, paired, rows, steps, 0, 0, NULL, NULL};
+INLINE panel panel_of(const kernels *set, economy saving, int64_t rows, int64_t steps, int64_t height, int64_t depth) {
+    panel p = {set, saving, rows, steps, 0, 0, NULL, NULL};
     p.row_bytes = envelope_bytes(&p, height, depth);
     p.step_bytes = rows * p.row_bytes;
     return p;
@@ -56,9 +65,19 @@ INLINE const message *envelope_open(envelope *e, const view *tile, shape part) {
     return &e->message;
 }
 
+/* For a message that is filled. `allowances` may be NULL. */
+INLINE void panel_cheapen(const panel *p, envelope *e, real *allowances) {
+    message *m = &e->message;
+    if (!p->economy.call || e->empty || m->shape != FULL) return;
+    cheap_rule rule = p->economy.rule;
+    rule.allowances = allowances;
+    p->set->cheapen(m, &rule, (char *)e->packed + p->set->packed_bytes(m->rows, m->cols));
+}
+
 INLINE void panel_pack(const panel *p, envelope *e, const view *tile, shape part) {
     envelope_open(e, tile, part);
     if (!e->empty) p->set->pack(tile, &e->message);
+    panel_cheapen(p, e, NULL);
 }
 
 /* A := A inv(T'), and its message. Negative zeros are solved all the same, so that their signs do not depend on
@@ -77,28 +96,37 @@ INLINE void panel_mark_edge(const panel *p, envelope *e, int64_t offset) {
     m->skew = offset + (round_up(m->cols, p->set->strip) - m->cols) - (round_up(m->rows, p->set->strip) - m->rows);
 }
 
+/* For the verbose line. */
+INLINE void count_product(const panel *p, const message *a, const message *b) {
+    call *c = p->economy.call;
+    if (!c || !UNLIKELY(c->options->verbose)) return;
+    const int64_t size = a->rows * b->rows * a->cols / (a == b ? 2 : 1);
+    c->products += size;
+    if (a->cheap && b->cheap) c->cheap_products += (int64_t)(p->set->cheap_share(a, b) * (double)size);
+}
+
 /* C -= A B', or as `mode` says. If A is B, that is the lower triangle of C alone. */
 INLINE void panel_product(const panel *p, const view *c, const envelope *a, const envelope *b, update_mode mode) {
     if (a->empty || b->empty) {
         if (assigns(mode)) TYPED(clear)(c);
-    } else if (p->paired) {
-        p->set->gemm_paired(c, &a->message, &b->message, NULL);
-    } else if (a == b) {
-        p->set->syrk(c, &a->message, mode);
-    } else {
-        p->set->gemm(c, &a->message, &b->message, mode);
+        return;
     }
+    count_product(p, &a->message, &b->message);
+    if (a == b)
+        p->set->syrk(c, &a->message, mode);
+    else
+        p->set->gemm(c, &a->message, &b->message, mode);
 }
 
 /* C -= A B', on and below a staircase unless that is NULL. */
 INLINE void panel_product_below(const panel *p, const view *c, const envelope *a, const envelope *b,
                                 const staircase *steps) {
-    if (!steps || a->empty || b->empty)
+    if (!steps || a->empty || b->empty) {
         panel_product(p, c, a, b, SUBTRACT);
-    else if (p->paired)
-        p->set->gemm_paired(c, &a->message, &b->message, steps);
-    else
-        p->set->gemm_lower(c, &a->message, &b->message, steps);
+        return;
+    }
+    count_product(p, &a->message, &b->message);
+    p->set->gemm_lower(c, &a->message, &b->message, steps);
 }
 
 /* panel_product for PE (row, column) of a triangle, with the messages of step k. In a band those may lack their last

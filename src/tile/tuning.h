@@ -7,7 +7,9 @@
 #include "base/call.h"
 #include "kernel/kernels.h"
 #include "team/team.h"
-#include "tile/tiling.h"
+#include "tile/panel.h"
+
+#include <string.h>
 
 enum {
     SMALL_ORDER = 64,                   /* up to this, potrf allocates nothing */
@@ -45,11 +47,15 @@ INLINE const kernels *plan_kernels(call *c, int64_t order, int64_t ld) {
 /* For what OpenBLAS has no routine for. */
 INLINE const kernels *plan_native_kernels(call *c) { return plan_kernels(c, 0, INT64_MAX); }
 
-/* Pairs repay their preparation only in a grid of some size. */
-INLINE bool plan_pairs(const call *c, const kernels *set, const tiling *tiles) {
-    const int64_t smallest = IS_COMPLEX || c->options->tile ? 65 : 401;
-    return c->options->math == TCHOL_MATH_FAST && tiles->n >= smallest && tiles->count > 2 &&
-           kernel_set_adds_freely(set->id);
+/* A cheap copy repays its making only if it meets enough other rows: some half of `order`. And only a deep message
+ * can show that it is flat. With TCHOL_MATH=fast, a factorization does not ask it to. */
+INLINE economy plan_economy(call *c, const kernels *set, int64_t order, int64_t depth, bool factors) {
+    if (c->options->math == TCHOL_MATH_CLASSIC || !set->cheapen || order <= SMALL_ORDER) return NO_ECONOMY;
+    const cheap_rule rule = {kernel_set_adds_freely(set->id), factors && c->options->math == TCHOL_MATH_FAST, NULL};
+    const int64_t smallest = c->options->tile ? 0 : IS_COMPLEX ? 200 : 450;
+    if (!(IS_COMPLEX || rule.pairs) || order < smallest || (depth < 32 && !rule.unchecked)) return NO_ECONOMY;
+    if (rule.unchecked) memcpy(c->details, " math=fast", sizeof " math=fast");
+    return (economy){c, rule};
 }
 
 /* Threads */

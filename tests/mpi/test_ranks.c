@@ -173,8 +173,7 @@ START_TEST(fast_math_and_trace) {
         watch_verbose();
         const int result = factor(&s, &a);
         const bool paired = verbose_value("math=fast") == 0;
-        assert_everywhere(result == 0 && paired == (tchol_get_kernels() == TCHOL_KERNELS_AVX512 ||
-                                                    tchol_get_kernels() == TCHOL_KERNELS_AVX2));
+        assert_everywhere(result == 0 && paired == has_cheap_products());
         watched.blocking = 0;
         assert_everywhere(tchol_mpi(potrs)(MPI_COMM_WORLD, &s.grid, a.uplo, 230, 30, s.local.data, &s.layout,
                                            t.local.data, &t.layout) == 0);

@@ -90,6 +90,12 @@ INLINE matrix factor_of(const matrix *a) {
     return l;
 }
 
+/* With pairs_on_any_cpu. */
+INLINE bool has_cheap_products(void) {
+    const tchol_kernels set = tchol_get_kernels();
+    return set == TCHOL_KERNELS_AVX512 || set == TCHOL_KERNELS_AVX2 || (IS_COMPLEX && set != TCHOL_KERNELS_OPENBLAS);
+}
+
 /* A random Nt, or none, and a random number of threads. */
 INLINE void shuffle_options(int n) {
     tchol_set_tile(random_int(0, 1) ? 0 : random_int(1 + n / 20, n + 3));

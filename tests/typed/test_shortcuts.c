@@ -5,12 +5,11 @@
 START_TEST(fast_math_keeps_the_promises) {
     tchol_set_math(TCHOL_MATH_FAST);
     pairs_on_any_cpu = true;
-    const bool has_pairs = tchol_get_kernels() == TCHOL_KERNELS_AVX512 || tchol_get_kernels() == TCHOL_KERNELS_AVX2;
-    for (int trial = 0; trial < 24; trial++) {
-        const int n = random_int(65, 170) + (trial < 20 ? 0 : 340), bad = random_int(1, n - 1);
+        for (int trial = 0; trial < 24; trial++) {
+        const int n = random_int(65, 170) + (trial < 20 ? 0 : 390), bad = random_int(1, n - 1);
         tchol_set_tile(n > 400 ? 0 : random_int(1 + n / 24, (n - 1) / 3));
         const matrix a = random_definite(forms[trial % FORMS], n, trial % 3);
-        int exponent[520];
+        int exponent[560];
         for (int i = 0; i < n; i++) {
             exponent[i] = (int)(uniform() * (trial % 2) * (IS_DOUBLE ? 480 : 50));
             for (int j = 0; j <= i; j++) set(&a, i, j, get(&a, i, j) * ldexp(1, exponent[i] + exponent[j]));
@@ -19,7 +18,7 @@ START_TEST(fast_math_keeps_the_promises) {
         watch_verbose();
         const matrix l = factor_of(&a);
         const bool used = verbose_value("math=fast") == 0;
-        ck_assert_int_eq(used, has_pairs);
+        ck_assert_int_eq(used, has_cheap_products());
         tchol_set_num_threads(3);
         const matrix again = factor_of(&a);
         assert_factor(&a, &l, n);
@@ -42,9 +41,10 @@ END_TEST
 START_TEST(fast_math_is_never_the_default) {
     const matrix a = random_definite(forms[0], 150, 0);
     tchol_set_tile(32);
-    ck_assert_int_eq(tchol_get_math(), TCHOL_MATH_CLASSIC);
+    ck_assert_int_eq(tchol_get_math(), TCHOL_MATH_AUTO);
+    ck_assert_int_eq(tchol_set_math(TCHOL_MATH_CLASSIC), 0);
     const matrix classic = factor_of(&a);
-    ck_assert(tchol_set_math(2) == -1 && tchol_set_math(TCHOL_MATH_FAST) == 0);
+    ck_assert(tchol_set_math(3) == -1 && tchol_set_math(TCHOL_MATH_FAST) == 0);
     watch_verbose();
     const matrix fast = factor_of(&a);
     const bool used = verbose_value("math=fast") == 0;

@@ -65,9 +65,13 @@ START_TEST(bits_are_one_threads) {
 }
 END_TEST
 
-START_TEST(so_are_those_of_fast_math) {
-    tchol_set_math(TCHOL_MATH_FAST);
+START_TEST(so_are_those_of_cheap_products) {
     pairs_on_any_cpu = true;
+    check(&(job){POTRF, 640, 0, 96}, random_int(5, 64)); /* so shallow that only some rows are flat */
+    check(&(job){POTRF_SPARSE, 640, 0, 0}, random_int(5, 64));
+    check(&(job){POTRI, 500, 0, 0}, random_int(5, 64));
+    check(&(job){POTRS, 460, 470, 0}, random_int(5, 64));
+    tchol_set_math(TCHOL_MATH_FAST);
     check(&(job){POTRF, 701, 0, 0}, random_int(5, 64));
     check(&(job){POTRF_SPARSE, 640, 0, 0}, random_int(5, 64));
 }
@@ -75,5 +79,5 @@ END_TEST
 
 REGISTER {
     add_test(SUITE("teams"), bits_are_one_threads, IS_DOUBLE && !IS_COMPLEX ? "slow threads" : "slow large", true);
-    add_test(SUITE("teams"), so_are_those_of_fast_math, "slow large", true);
+    add_test(SUITE("teams"), so_are_those_of_cheap_products, "slow large", true);
 }

@@ -5,6 +5,14 @@
 
 #define NATIVE(name) JOIN(JOIN(JOIN(PRECISION, _), ISA), name) /* _gemm becomes d_avx2_gemm */
 
+/* Only these sets are ones that kernel_set_adds_freely can accept. */
+#if defined(ISA_avx512) || defined(ISA_avx2)
+#define HAS_PAIRS 1
+#else
+#define HAS_PAIRS 0
+#endif
+#define HAS_CHEAP_PRODUCTS (HAS_PAIRS || IS_COMPLEX)
+
 enum { TINY = IS_COMPLEX ? 6 : 12 }; /* past this order, vectors are faster */
 
 int64_t NATIVE(_potrf)(const view *a, const message *out);
@@ -27,9 +35,9 @@ void NATIVE(_gemv)(const view *a, shape part, real sign, const scalar *x, scalar
 void NATIVE(_trsv)(const view *t, shape part, scalar *x);
 void NATIVE(_trmv)(const view *l, scalar *x);
 int64_t NATIVE(_pivot_column)(const pivot_panel *panel, int64_t j, real inverse, range rows);
-int64_t NATIVE(_paired_bytes)(int64_t rows, int64_t cols);
-void NATIVE(_pair)(const message *m, const real *sizes);
-void NATIVE(_gemm_paired)(const view *c, const message *a, const message *b, const staircase *steps);
+int64_t NATIVE(_cheap_bytes)(int64_t rows, int64_t cols);
+void NATIVE(_cheapen)(message *m, const cheap_rule *rule, char *memory);
+double NATIVE(_cheap_share)(const message *a, const message *b);
 int64_t NATIVE(_reflect)(const view *l, bool diagonal, const message *x, const reflection *how);
 int64_t NATIVE(_reflector_bytes)(int64_t cols, int64_t rank);
 bool NATIVE(_squares_are_finite)(const view *a, shape part, range runs);

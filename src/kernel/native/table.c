@@ -9,7 +9,7 @@ static int64_t packed_bytes(int64_t rows, int64_t cols) {
 static message rows_of(const message *m, range rows) {
     const padded whole = pad_message(m);
     const int64_t top = (whole.top + rows.first) & -LANES;
-    return (message){packed_at(&whole, top, whole.left), length_of(rows), m->cols, m->shape, top};
+    return (message){packed_at(&whole, top, whole.left), length_of(rows), m->cols, m->shape, top, NULL, false};
 }
 
 const kernels NATIVE() = {
@@ -45,10 +45,10 @@ const kernels NATIVE() = {
     .trsv = NATIVE(_trsv),
     .trmv = NATIVE(_trmv),
     .pivot_column = NATIVE(_pivot_column),
-#if defined(ISA_avx512) || defined(ISA_avx2) /* the sets that kernel_set_adds_freely can accept */
-    .paired_bytes = NATIVE(_paired_bytes),
-    .pair = NATIVE(_pair),
-    .gemm_paired = NATIVE(_gemm_paired),
+#if HAS_CHEAP_PRODUCTS
+    .cheap_bytes = NATIVE(_cheap_bytes),
+    .cheapen = NATIVE(_cheapen),
+    .cheap_share = NATIVE(_cheap_share),
 #endif
     .reflect = NATIVE(_reflect),
     .reflector_bytes = NATIVE(_reflector_bytes),

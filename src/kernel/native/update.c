@@ -1,25 +1,7 @@
-/* syrk and gemm on a tile, from packed messages.
- *
- * Both operands are packed alike, so a transposed C needs no transposing: its memory takes
- * conj(B A'), with the operands exchanged. Below, C is always column-major. */
-#include "kernel/native/edges.h"
-#include "kernel/native/native.h"
+/* syrk and gemm on a tile, from packed messages. */
+#include "kernel/native/product.h"
 
 #include <stdalign.h>
-
-typedef struct {
-    padded c, a, b;
-    shape a_shape, b_shape;
-    int64_t a_skew, b_skew;
-    edges edges;
-    real sign[PARTS]; /* of each part of the product */
-    bool assign;
-} product;
-
-INLINE svec add_signed(svec c, svec sum, const vec sign[PARTS]) {
-    UNROLLED_FOR (int p = 0; p < PARTS; p++) c.part[p] = vec_fma(sum.part[p], sign[p], c.part[p]);
-    return c;
-}
 
 /* The block's share of C, where that is ragged or crosses the diagonal. */
 static NOINLINE void store_edge(const product *p, int m, const real *sums, int64_t i, int64_t j) {
@@ -35,8 +17,7 @@ static NOINLINE void store_edge(const product *p, int m, const real *sums, int64
             if (whole)
                 svec_store(to, add_signed(assign ? svec_zero() : svec_load(to), sum, sign));
             else
-                svec_store_range(to, low, high,
-                                 add_signed(assign ? svec_zero() : svec_load_range(to, low, high), sum, sign));
+                add_in_range(to, low, high, assign, sum, sign);
         }
     }
 }
@@ -54,8 +35,8 @@ INLINE void update_block(int m, const product *p, int64_t i, int64_t j) {
     scalar *to = data_at(&p->c, false, i, j);
     prefetch_runs(to, p->c.ld, COLS, m * LANES);
     const int64_t first =
-        max(p->a.left, max(p->a_shape >= UPPER ? i + p->a_skew : 0, p->b_shape >= UPPER ? j + p->b_skew : 0));
-    const int64_t end = p->b_shape == LOWER ? j + COLS : p->a_shape == LOWER ? i + m * LANES : p->a.cols;
+        max(p->a.left, max(p->down->shape >= UPPER ? i + p->down->skew : 0, p->across->shape >= UPPER ? j + p->across->skew : 0));
+    const int64_t end = p->across->shape == LOWER ? j + COLS : p->down->shape == LOWER ? i + m * LANES : p->a.cols;
     block sum;
     multiply(m, sum, &p->a, &p->b, i, j, first, end, p->a.rows == LANES);
 
@@ -92,21 +73,28 @@ static void update(const view *c, const message *a, const message *b, update_mod
     p.c = pad(&memory, NULL);
     p.a = pad_message(down);
     p.b = pad_message(across);
-    p.a_shape = down->shape;
-    p.b_shape = across->shape;
-    p.a_skew = down->skew;
-    p.b_skew = across->skew;
+    p.down = down;
+    p.across = across;
+    p.transposed = c->transposed;
+    p.triangle = triangle;
+    p.steps = steps;
     p.assign = assigns(mode);
     p.sign[IM] = c->transposed != c->conjugated ? -sign_of(mode) : sign_of(mode);
     p.sign[RE] = sign_of(mode);
-    for (int64_t j = p.c.left & -COLS; j < p.c.cols; j += COLS) {
-        const range rows = find_edges(&p.edges, &p.c, c->transposed, triangle, steps, j, COLS);
-        for (int64_t i = rows.first; i < rows.end;) {
-            const int m = next_strips((rows.end - i) / LANES);
-            update_strips(m, &p, i, j);
-            i += m * LANES;
+    const bool is_shared = HAS_CHEAP_PRODUCTS && a->cheap && b->cheap;
+#if HAS_CHEAP_PRODUCTS
+    if (is_shared) NATIVE(_update_cheaply)(&p);
+#endif
+    for (int64_t j = p.c.left & -COLS; j < p.c.cols; j += COLS)
+        for (range rows = find_edges(&p, j, COLS); rows.first < rows.end;) {
+            const range run = is_shared ? next_run(&p, j, rows, false) : rows;
+            for (int64_t i = run.first; i < run.end;) {
+                const int m = next_strips((run.end - i) / LANES);
+                update_strips(m, &p, i, j);
+                i += m * LANES;
+            }
+            rows.first = run.end;
         }
-    }
 }
 
 void NATIVE(_syrk)(const view *c, const message *a, update_mode mode) { update(c, a, a, mode, true, NULL); }

@@ -1,0 +1,159 @@
+/* Which rows of a message may be multiplied cheaply, their copy, and the walk over C. docs/design.md has the argument.
+ *
+ * A cheap product of two rows errs by a small multiple of u |a| |b|, in the 2-norm. It is allowed where that is within
+ * COVERAGE of what LAPACK's bound allows, which either of two tests shows:
+ *
+ *   FLAT      Both rows have (sum |a_k|)^2 >= f depth |a|^2, so that sum |a_k| |b_k| >= (2 f - 1) |a| |b|.
+ *   COVERED   Both rows have allowance left for |a|^2, and spend it. */
+#include "kernel/native/cheap.h"
+
+#if HAS_CHEAP_PRODUCTS
+
+enum { FLAT = 1, COVERED = 2, UNIT = STRIPS * LANES };
+
+/* Entries are clamped to a range in which no sum of squares overflows. A row near either end stays classic. */
+static const real LEAST = IS_DOUBLE ? (real)0x1p-500 : (real)0x1p-56, ROOM = IS_DOUBLE ? (real)0x1p60 : (real)0x1p16;
+
+INLINE vec magnitude(vec x) { return vec_and(x, vec_splat(real_of_bits(~(REAL_BITS)0 >> 1))); }
+
+/* The sums of the magnitudes in each row of a strip, and of their squares. Both parts of a complex entry count. */
+INLINE void measure(const real *strip, int64_t count, real sum[LANES], real squares[LANES]) {
+    vec sums[2] = {vec_zero(), vec_zero()}, square_sums[4] = {vec_zero(), vec_zero(), vec_zero(), vec_zero()};
+    for (int64_t k = 0; k < count; k += 4)
+        UNROLLED_FOR (int q = 0; q < 4; q++) {
+            if (k + q >= count) continue;
+            const vec x = vec_min(vec_max(magnitude(vec_load(strip + (k + q) * LANES)), vec_splat(LEAST)), vec_splat(1 / LEAST));
+            sums[q % 2] = vec_add(sums[q % 2], x);
+            square_sums[q] = vec_fma(x, x, square_sums[q]);
+        }
+    vec_store(sum, vec_add(sums[0], sums[1]));
+    vec_store(squares, vec_add(vec_add(square_sums[0], square_sums[1]), vec_add(square_sums[2], square_sums[3])));
+}
+
+/* Rows of small integers keep to classic products, which are exact for them. A few entries tell. */
+INLINE bool looks_exact(const real *row, int64_t count) {
+    for (int64_t k = 0; k < min(count, 4); k++)
+        if (bits_of(row[k * LANES]) & digits_past(SMALL_BITS)) return false;
+    return true;
+}
+
+/* The tests that all those rows pass. Meanwhile their squared norms stand in for their sizes. */
+static int examine(const padded *a, const cheap_copy *copy, range rows, const cheap_rule *rule) {
+    const int64_t count = PARTS * copy->depth;
+    const real flatness = (real)count * (1 + (real)1 / COVERAGE) / 2;
+    int verdict = rule->allowances ? FLAT | COVERED : FLAT;
+    for (int64_t i = rows.first; i < rows.end && verdict; i += LANES) {
+        real sum[LANES], *squares = sizes_at(copy, i);
+        measure(packed_at(a, i, a->left), count, sum, squares);
+        for (int64_t lane = max(a->top - i, 0); lane < LANES; lane++) {
+            const real square = squares[lane];
+            if (square < LEAST * ROOM * LEAST * ROOM || square > 1 / (LEAST * ROOM * LEAST * ROOM)) return 0;
+            if (rule->unchecked) continue;
+            if (looks_exact(packed_at(a, i + lane, a->left), count)) return 0;
+            if (sum[lane] * sum[lane] < flatness * square) verdict &= ~FLAT;
+            if (rule->allowances && square > rule->allowances[i + lane - a->top]) verdict &= ~COVERED;
+        }
+    }
+    return verdict;
+}
+
+/* Negating a column of both messages changes no product. Done to the second of some pairs, with no pattern, it keeps
+ * the surplus small even where all entries have one sign. */
+INLINE bool is_negated(int64_t pair) { return UINT64_C(0x5A39C6E1B2749D8B) >> (pair & 63) & 1; }
+
+INLINE void copy_column(const real *from, vec scale, real *to, int64_t plane_reals, vec x[PLANES]) {
+    UNROLLED_FOR (int p = 0; p < PARTS; p++) x[p] = vec_mul(vec_load(from + p * LANES), scale);
+#if IS_COMPLEX
+    x[2] = vec_add(x[RE], x[IM]);
+    x[3] = vec_sub(x[RE], x[IM]);
+#endif
+    UNROLLED_FOR (int p = 0; p < PLANES; p++) vec_store(to + p * plane_reals, x[p]);
+}
+
+static void copy_strip(const padded *a, const cheap_copy *copy, int64_t i) {
+    const vec norm = vec_sqrt(vec_load(sizes_at(copy, i)));
+    const vec size = vec_and(norm, vec_splat(INFINITY)); /* its exponent alone */
+    const vec scales[2] = {vec_div(vec_splat(1), size), vec_div(vec_splat(-1), size)};
+    const int64_t depth = copy->depth, plane_reals = depth * LANES;
+    const real *from = packed_at(a, i, a->left);
+    real *to = plane_at(copy, 0, i);
+    vec surplus[PLANES], x[PERIOD][PLANES];
+    UNROLLED_FOR (int p = 0; p < PLANES; p++) surplus[p] = vec_zero();
+    int64_t k = 0;
+    for (int64_t pair = 0; k + PERIOD <= depth; k += PERIOD, pair++) {
+        UNROLLED_FOR (int q = 0; q < PERIOD; q++)
+            copy_column(from + (k + q) * SVEC_REALS, scales[q == 1 && is_negated(pair)], to + (k + q) * LANES, plane_reals, x[q]);
+        UNROLLED_FOR (int p = 0; p < PLANES; p++) surplus[p] = vec_fnma(x[0][p], x[1][p], surplus[p]);
+    }
+    for (; k < depth; k++) copy_column(from + k * SVEC_REALS, scales[0], to + k * LANES, plane_reals, x[0]);
+    vec_store(sizes_at(copy, i), size);
+    UNROLLED_FOR (int p = 0; p < PLANES; p++) vec_store(surplus_at(copy, p, i), surplus[p]);
+}
+
+int64_t NATIVE(_cheap_bytes)(int64_t rows, int64_t cols) {
+    const int64_t strips = ceil_div(rows, LANES), stride = ((1 + PLANES + PLANES * cols) | 1) * LANES;
+    return round_up(strips, CACHE_LINE) + round_up(strips * stride * (int64_t)sizeof(real), CACHE_LINE);
+}
+
+/* Rows pass or fail by the units into which a tile can be split, so that the bits do not depend on the split. */
+void NATIVE(_cheapen)(message *m, const cheap_rule *rule, char *memory) {
+    const padded a = pad_message(m);
+    const cheap_copy copy = copy_at(memory, m->rows, m->cols);
+    m->has_pairs = rule->pairs;
+    for (int64_t end = a.rows, first; end > 0; end = first) {
+        first = end - a.top < 2 * UNIT ? 0 : end - UNIT;
+        const int verdict = examine(&a, &copy, (range){first, end}, rule);
+        for (int64_t i = max(first, a.top); verdict & COVERED && i < end; i++)
+            rule->allowances[i - a.top] -= *sizes_at(&copy, i);
+        for (int64_t i = first; i < end; i += LANES) {
+            memory[i / LANES] = (char)verdict;
+            if (verdict) copy_strip(&a, &copy, i);
+        }
+        if (verdict) m->cheap = memory;
+    }
+}
+
+double NATIVE(_cheap_share)(const message *a, const message *b) {
+    const int64_t a_strips = ceil_div(a->rows, LANES), b_strips = ceil_div(b->rows, LANES);
+    int64_t cheap = 0;
+    for (int64_t s = 0; s < a_strips; s++)
+        for (int64_t t = 0; t < b_strips; t++) cheap += (a->cheap[s] & b->cheap[t]) != 0;
+    return (double)cheap / (double)(a_strips * b_strips);
+}
+
+#if IS_COMPLEX
+void NATIVE(_threefold_block)(int m, const cheap_product *p, int64_t i, int64_t j) {
+    if (m == STRIPS)
+        update_cheaply(false, STRIPS, p, i, j);
+    else if (m == 2 && STRIPS > 2)
+        update_cheaply(false, 2, p, i, j);
+    else
+        update_cheaply(false, 1, p, i, j);
+}
+#endif
+
+INLINE void update_run(bool pairs, const cheap_product *p, range run, int64_t j) {
+    for (int m; run.first < run.end; run.first += m * LANES) {
+        const int64_t strips = length_of(run) / LANES;
+        m = pairs ? (int)min(strips, PAIRED_STRIPS) : next_strips(strips);
+#if HAS_PAIRS
+        if (pairs) NATIVE(_paired_block)(m, p, run.first, j);
+#endif
+#if IS_COMPLEX
+        if (!pairs) NATIVE(_threefold_block)(m, p, run.first, j);
+#endif
+    }
+}
+
+void NATIVE(_update_cheaply)(const product *given) {
+    cheap_product cheap = {*given, copy_at(given->down->cheap, given->down->rows, given->down->cols),
+                           copy_at(given->across->cheap, given->across->rows, given->across->cols)};
+    product *p = &cheap.product;
+    for (int64_t j = p->c.left & -GROUP; j < p->c.cols; j += GROUP) {
+        range rows = find_edges(p, j, GROUP);
+        for (range run; length_of(run = next_run(p, j, rows, true)) > 0; rows.first = run.end)
+            update_run(p->down->has_pairs, &cheap, run, j);
+    }
+}
+
+#endif

@@ -1,0 +1,66 @@
+/* What the classic and the cheap products share: which entries of C change, and which of those are whose.
+ *
+ * Both operands are packed alike, so a transposed C needs no transposing: its memory takes conj(B A'), with the
+ * operands exchanged. Here C is always column-major. */
+#pragma once
+
+#include "kernel/native/native.h"
+
+/* The rows [low, high) that change, in each column of the blocks in hand. */
+typedef struct {
+    int64_t low[GROUP], high[GROUP];
+} edges;
+
+typedef struct {
+    padded c, a, b;
+    const message *down, *across; /* a and b */
+    bool transposed, triangle;    /* of C as it was given, whose lower triangle alone may change */
+    const staircase *steps;
+    edges edges;
+    real sign[PARTS]; /* of each part of the product */
+    bool assign;
+} product;
+
+/* Sets the edges for columns j .. j + count, given those of the columns before. Returns the strips that they touch. */
+INLINE range find_edges(product *p, int64_t j, int count) {
+    edges *const e = &p->edges;
+    const padded *const c = &p->c;
+    const bool transposed = p->transposed, triangle = p->triangle;
+    const staircase *const steps = p->steps;
+    for (int64_t q = 0; q < count && (triangle || steps || j <= c->left); q++) {
+        const int64_t run = max(j + q - c->left, 0), rows = c->rows - c->top;
+        int64_t edge = transposed ? rows : 0;
+        if (triangle) edge = run + transposed;
+        if (steps) edge = clamp(steps->edges[run] - steps->origin, 0, rows);
+        e->low[q] = transposed ? c->top : c->top + edge;
+        e->high[q] = transposed ? c->top + edge : c->rows;
+    }
+    if (e->high[count - 1] <= e->low[0]) return (range){0, 0};
+    return (range){e->low[0] & -LANES, strip_end(e->high[count - 1] - 1)};
+}
+
+/* True if m strips from row i change in all of those columns. */
+INLINE bool is_inside(const edges *e, int count, int64_t i, int m) {
+    return i >= e->low[count - 1] && i + m * LANES <= e->high[0];
+}
+
+/* The first run of those strips whose products with column j are cheap, or else are not. Both messages have verdicts. */
+INLINE range next_run(const product *p, int64_t j, range rows, bool cheap) {
+    const char *verdicts = p->down->cheap, verdict = p->across->cheap[j / LANES];
+    int64_t first = rows.first, end;
+    while (first < rows.end && ((verdicts[first / LANES] & verdict) != 0) != cheap) first += LANES;
+    for (end = first; end < rows.end && ((verdicts[end / LANES] & verdict) != 0) == cheap;) end += LANES;
+    return (range){first, end};
+}
+
+INLINE svec add_signed(svec c, svec sum, const vec sign[PARTS]) {
+    UNROLLED_FOR (int p = 0; p < PARTS; p++) c.part[p] = vec_fma(sum.part[p], sign[p], c.part[p]);
+    return c;
+}
+
+INLINE void add_in_range(scalar *to, int64_t low, int64_t high, bool assign, svec sum, const vec sign[PARTS]) {
+    svec_store_range(to, low, high, add_signed(assign ? svec_zero() : svec_load_range(to, low, high), sum, sign));
+}
+
+/* Does the cheap share of a product. */
+void NATIVE(_update_cheaply)(const product *p);
