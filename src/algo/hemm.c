@@ -27,6 +27,7 @@ int TYPED(hemm)(call *c, const view *a, const view *x, const view *r) {
     p.set = plan_kernels(c, max(a->rows, x->cols), max(a->ld, x->ld));
     p.kind = SWEEP_FULL;
     p.hermitian = true;
+    p.bundled = false;
     p.by_vectors = x->cols <= p.set->few_vectors;
     if (x->cols == 0 || (p.by_vectors && a->rows <= ONE_RUN)) {
         subtract_as_one_pe(p.set, a, x, r);

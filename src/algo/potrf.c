@@ -88,7 +88,8 @@ static int64_t act_row_by_row(potrf_plan *p) {
 
 int64_t TYPED(potrf_lay_out)(const call *c, potrf_plan *p, arena memory) {
     panel_lay_out(&p->panel, &memory);
-    const bool has_allowances = p->panel.economy.call && p->x_tiles.count == 0 && p->pattern.live_rows == part_count(&p->cuts);
+    const bool has_allowances =
+        p->panel.economy.call && p->x_tiles.count == 0 && p->pattern.live_rows == part_count(&p->cuts);
     p->allowances = has_allowances ? arena_take(&memory, p->cuts.tiles.n, sizeof(real)) : NULL;
     p->spares = arena_take(&memory, p->threads * p->spare_bytes, 1);
     if (p->schedule == ON_THE_GRID)

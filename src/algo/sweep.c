@@ -5,7 +5,9 @@
 static int64_t lay_out(const call *c, sweep_plan *p, arena memory) {
     panel_lay_out(&p->columns, &memory);
     panel_lay_out(&p->tiles, &memory);
-    p->copies = arena_take(&memory, p->by_vectors ? 2 * p->rows.tiles.n * p->chunks.tiles.n : 0, sizeof(scalar));
+    const int64_t n = p->rows.tiles.n, columns = p->chunks.tiles.n;
+    const int64_t each = p->bundled ? p->set->packed_bytes(columns, n) : array_bytes(n * columns, sizeof(scalar));
+    p->copies = arena_take(&memory, p->by_vectors ? 2 * each : 0, 1);
     p->spares = arena_take(&memory, p->threads * p->spare_bytes, 1);
     p->grid_memory = arena_take(&memory, grid_bytes(c, &p->pattern.pattern, p->threads), 1);
     return memory.used;
@@ -14,7 +16,7 @@ static int64_t lay_out(const call *c, sweep_plan *p, arena memory) {
 /* Each row of PEs is a lane. Nothing is packed, so there is no ring. */
 static void plan_vectors(call *c, sweep_plan *p, tiling tiles, int64_t columns, double entries) {
     const int64_t most = p->kind <= SWEEP_BOTH_WAYS && p->set->rows_of ? max(tiles.size / VECTOR_PART, 1) : 1;
-    p->threads = plan_threads(c, entries * (double)columns * STREAMING_COST,
+    p->threads = plan_threads(c, entries * (double)(p->bundled ? columns + STREAMING_COST : columns * STREAMING_COST),
                               ceil_div(tiles.count, 2) * (tiles.count > 2 ? most : 1));
     p->rows = (split){tiles, vector_parts(p->threads, tiles.count, most), VECTOR_PART};
     p->chunks = unsplit(one_tile(columns));
@@ -38,8 +40,8 @@ static void plan_chunks(call *c, sweep_plan *p, tiling tiles, int64_t columns, d
     p->pattern.classes = team.classes;
     p->pattern.packers = team.packers;
     p->pattern.pattern.window = team.window;
-    p->columns =
-        panel_of(p->set, saving, team.slab, team.classes > 1 ? team.window : 1, largest_part(&p->chunks), p->inner.size);
+    p->columns = panel_of(p->set, saving, team.slab, team.classes > 1 ? team.window : 1, largest_part(&p->chunks),
+                          p->inner.size);
     p->tiles = panel_of(p->set, saving, team.packers ? tiles.count : team.threads, team.packers ? team.window : 1,
                         tiles.size, p->inner.size);
 }
@@ -74,7 +76,15 @@ void TYPED(sweep_run)(call *c, sweep_plan *p, const char *routine, sweep_action 
     p->t = *t;
     p->in = *in;
     p->out = *out;
-    const bool copied = p->by_vectors && !has_contiguous_columns(out);
+    if (p->bundled) {
+        bundle_up(p, out, p->copies);
+        p->sent = p->packed;
+        if (p->kind == SWEEP_TRIANGLE) {
+            const size_t bytes = (size_t)p->set->packed_bytes(out->cols, out->rows);
+            p->sent.packed = memcpy((char *)p->copies + bytes, p->copies, bytes);
+        }
+    }
+    const bool copied = p->by_vectors && !p->bundled && !has_contiguous_columns(out);
     if (copied) {
         p->in = p->out = column_major(p->copies, out->rows, out->cols, out->rows);
         TYPED(copy)(&p->out, out, FULL);
@@ -83,6 +93,7 @@ void TYPED(sweep_run)(call *c, sweep_plan *p, const char *routine, sweep_action 
         .pattern = &p->pattern.pattern, .threads = p->threads, .context = p, .act = act, .routine = routine};
     grid_run(c, &job, p->grid_memory);
     if (copied) TYPED(copy)(out, &p->out, FULL);
+    if (p->bundled) unbundle(p, out);
 }
 
 /* The message of vectors is the vectors themselves; but a product in place overwrites them, so there it is a copy. */
@@ -96,7 +107,7 @@ void TYPED(sweep_send)(const sweep_plan *p, const pe_task *t) {
     const view in_k = sweep_block(p, &p->in, tile_range(&p->inner, sweep_step_of(&p->pattern, t->k).source), t);
     if (!p->by_vectors) {
         panel_pack(&p->columns, envelope_at(&p->columns, t->j, t->k), &in_k, FULL);
-    } else if (p->kind == SWEEP_TRIANGLE) {
+    } else if (p->kind == SWEEP_TRIANGLE && !p->bundled) {
         const view sent = vectors_sent(p, t);
         TYPED(copy)(&sent, &in_k, FULL);
     }
@@ -111,6 +122,14 @@ void TYPED(sweep_multiply)(const sweep_plan *p, const pe_task *t, int member, co
                            update_mode mode) {
     const view out_i = sweep_block(p, &p->out, part_range(&p->rows, t->i), t);
     if (out_i.rows == 0) return;
+    if (p->bundled) {
+        const bundle in_k = p->set->bundle_of(&p->sent, tile_start(&p->inner, sweep_step_of(&p->pattern, t->k).source));
+        if (part == LOWER)
+            p->set->trmm_bundle(t_ik, bundle_at(p, part_range(&p->rows, t->i)));
+        else
+            p->set->gemm_bundle(t_ik, sign_of(mode), in_k, bundle_at(p, part_range(&p->rows, t->i)));
+        return;
+    }
     if (p->by_vectors) {
         const view in_k = vectors_sent(p, t);
         if (assigns(mode)) TYPED(clear)(&out_i);

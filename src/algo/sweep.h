@@ -1,8 +1,8 @@
 /* A matrix T against columns B: what trsm, trmm, hemm and gemm share.
  *
- * A few columns go one by one, and T is read where it lies. More are cut into chunks, and a chunk is seen
- * transposed, as Z = B^T, so that it fills the lanes of the kernels that factor:
- *   B_i -= T_ik B_k   is   Z_i -= Z_k conj(T_ik)'. */
+ * A few columns go one by one, or some more as one bundle, and T is read where it lies. Many are cut into chunks, and a
+ * chunk is seen transposed, as Z = B^T, so that it fills the lanes of the kernels that factor: B_i -= T_ik B_k   is Z_i
+ * -= Z_k conj(T_ik)'. */
 #pragma once
 
 #include "grid/grid.h"
@@ -14,9 +14,9 @@ typedef struct {
     int64_t bytes;
     const kernels *set;
     sweep_kind kind;
-    bool by_vectors;
-    bool on_grid;        /* else it is one PE, with nothing to schedule, and the rest is not set */
-    int64_t first_bytes; /* of that PE's two messages */
+    bool by_vectors, bundled; /* a bundle is scheduled as vectors are */
+    bool on_grid;             /* else it is one PE, with nothing to schedule, and the rest is not set */
+    int64_t first_bytes;      /* of that PE's two messages */
     bool hermitian;
     int threads;
     split rows, chunks;
@@ -28,8 +28,9 @@ typedef struct {
     /* Set by the run. */
     storage l; /* of a solve */
     char *spares;
-    view t, in, out; /* out takes products of `in`; a solve has the two the same */
-    scalar *copies;  /* of vectors */
+    view t, in, out;      /* out takes products of `in`; a solve has the two the same */
+    scalar *copies;       /* of vectors */
+    message packed, sent; /* the bundle, and a product's copy of it */
     char *grid_memory;
 } sweep_plan;
 
@@ -70,6 +71,20 @@ void TYPED(sweep_pack)(const sweep_plan *p, const pe_task *t, int member, const 
 void TYPED(sweep_multiply)(const sweep_plan *p, const pe_task *t, int member, const view *t_ik, shape part,
                            update_mode mode);
 
+/* The bundle from that row on. */
+INLINE bundle bundle_at(const sweep_plan *p, range rows) { return p->set->bundle_of(&p->packed, rows.first); }
+
+INLINE void bundle_up(sweep_plan *p, const view *b, void *memory) {
+    const view z = transpose(b);
+    p->packed = message_for(&z, FULL, memory);
+    p->set->pack(&z, &p->packed);
+}
+
+INLINE void unbundle(const sweep_plan *p, const view *b) {
+    const view z = transpose(b);
+    p->set->unpack(&p->packed, FULL, &z);
+}
+
 INLINE bool has_contiguous_columns(const view *b) { return row_step(b) == 1; }
 
 /* The commonest small call, which needs no plan and no memory. */
@@ -84,16 +99,22 @@ INLINE void plan_triangular(call *c, sweep_plan *p, const storage *l, const view
     p->set = plan_kernels(c, max(n, k), max(l->matrix.ld, b->ld));
     p->kind = kind;
     p->by_vectors = has_views && k <= few_vectors(p->set, n, kind != SWEEP_TRIANGLE) && has_contiguous_columns(b);
-    const bool is_small = p->by_vectors ? n <= ONE_RUN : is_one_pe_of_lanes(p->set, n, k);
+    const bool may_bundle = has_views && !p->by_vectors && k > 1 && k <= p->set->most_bundled;
+    bool is_small = p->by_vectors ? n <= ONE_RUN : is_one_pe_of_lanes(p->set, n, k);
+    if (may_bundle) is_small = n <= SHORTEST_RUN + SHORTEST_RUN / 2;
     const bool is_one_tile = is_small && l->kind != RFP && !(is_band(l) && n > 4 * l->reach);
     p->on_grid = n > 0 && k > 0 && (!is_one_tile || c->options->tile || c->options->trace);
     p->bytes = 0;
     c->tile = n;
     if (p->on_grid && !is_small) p->by_vectors = has_views && k <= p->set->few_vectors;
+    p->bundled = may_bundle && !p->by_vectors;
     if (p->by_vectors && l->diagonal != REAL_DIAGONAL) p->set = plan_native_kernels(c);
     if (p->on_grid) {
         p->hermitian = false;
+        p->by_vectors |= p->bundled;
         TYPED(sweep_plan_grid)(c, p, l, k);
+    } else if (p->bundled) {
+        p->bytes = p->set->packed_bytes(k, n);
     } else if (!p->by_vectors && n > 0) {
         p->first_bytes = p->set->packed_bytes(k, n);
         p->bytes = spare_bytes(l, n) + p->first_bytes + p->set->packed_bytes(n, n);

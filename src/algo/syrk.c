@@ -41,8 +41,8 @@ void TYPED(syrk_plan)(call *c, syrk_plan *p, const view *target, const view *a) 
                                     .lead = (int32_t)p->depths.count,
                                     .classes = team.classes};
     cholesky_pattern_finish(&p->pattern);
-    p->panel = panel_of(set, plan_economy(c, set, tiles.n, p->depths.size, false), p->pattern.live_rows, min(team.window, p->depths.count), largest_part(&p->cuts),
-                        p->depths.size);
+    p->panel = panel_of(set, plan_economy(c, set, tiles.n, p->depths.size, false), p->pattern.live_rows,
+                        min(team.window, p->depths.count), largest_part(&p->cuts), p->depths.size);
     p->bytes = lay_out(c, p, (arena){0});
 }
 

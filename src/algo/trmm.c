@@ -17,7 +17,13 @@ static int64_t act(void *context, const pe_task *task, int member) {
     return 0;
 }
 
-static void multiply_as_one_pe(const sweep_plan *p, const view *l, const view *b, char *memory) {
+static void multiply_as_one_pe(sweep_plan *p, const view *l, const view *b, char *memory) {
+    if (p->bundled) {
+        bundle_up(p, b, memory);
+        p->set->trmm_bundle(l, bundle_at(p, (range){0, l->rows}));
+        unbundle(p, b);
+        return;
+    }
     if (p->by_vectors) {
         for (int64_t j = 0; j < b->cols; j++) p->set->trmv(l, entry(b, 0, j));
         return;

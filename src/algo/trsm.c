@@ -74,6 +74,11 @@ INLINE void trsv(const kernels *set, const storage *l, bool backward, scalar *x)
 
 static void act_on_vectors(const place *at) {
     const sweep_plan *p = at->p;
+    if (at->task->operation == PE_TRSM && p->bundled) {
+        const view t_kk = open_t_in(at, at->source);
+        p->set->trsm_bundle(&t_kk, at->backward ? UPPER : LOWER, p->l.diagonal, bundle_at(p, at->source));
+        return;
+    }
     if (at->task->operation == PE_TRSM) {
         const view l_kk = tile_open(&p->l, at->source, at->source, NULL);
         storage diagonal_tile = dense_storage(&l_kk);
@@ -84,7 +89,7 @@ static void act_on_vectors(const place *at) {
     }
     const view b_k = sweep_block(p, &p->out, at->source, at->task);
     const view t_ik = open_t_in(at, part_range(&p->rows, at->task->i));
-    if (TYPED(contents_of)(&b_k) == NOT_ONLY_ZEROS)
+    if (p->bundled || TYPED(contents_of)(&b_k) == NOT_ONLY_ZEROS)
         TYPED(sweep_multiply)(p, at->task, at->member, &t_ik, FULL, SUBTRACT);
 }
 
@@ -113,6 +118,15 @@ INLINE void solve_in_lanes(const sweep_plan *p, const view *t, shape part, diago
     const message solved = message_for(&z, FULL, memory), divisor = message_for(t, part, memory + p->first_bytes);
     p->set->pack_divisor(&conjugated, diagonal, &divisor);
     p->set->trsm(&z, &divisor, &solved);
+}
+
+static void solve_as_one_bundle(sweep_plan *p, const storage *l, const view *b, char *memory) {
+    const view upper = adjoint(&l->matrix);
+    bundle_up(p, b, memory);
+    const bundle x = bundle_at(p, (range){0, b->rows});
+    if (p->kind & SWEEP_FORWARD) p->set->trsm_bundle(&l->matrix, LOWER, l->diagonal, x);
+    if (p->kind & SWEEP_BACKWARD) p->set->trsm_bundle(&upper, UPPER, l->diagonal, x);
+    unbundle(p, b);
 }
 
 INLINE void solve_as_one_pe(const sweep_plan *p, const storage *l, const view *b, char *memory) {
@@ -154,6 +168,8 @@ INLINE void run(call *c, sweep_plan *p, const storage *l, const view *b, char *m
         TYPED(sweep_run)(c, p, "trsm", act, &l->matrix, b, b, memory);
     } else if (p->by_vectors && l->kind != DENSE) {
         note_threads(c, team_for(p->threads, b->cols, solve_column, &(column_loop){p, l, b}));
+    } else if (p->bundled) {
+        solve_as_one_bundle(p, l, b, memory);
     } else {
         solve_as_one_pe(p, l, b, memory);
     }
@@ -169,7 +185,7 @@ static bool plan_whole_columns(call *c, sweep_plan *p, const storage *l, const v
     const double entries = (double)b->rows * (double)(l->reach + 1) / (is_band(l) ? 1 : 2);
     p->set = plan_native_kernels(c);
     p->by_vectors = true;
-    p->on_grid = false;
+    p->on_grid = p->bundled = false;
     p->bytes = 0;
     p->threads = has_contiguous_columns(b) ? plan_threads(c, entries * (double)b->cols * STREAMING_COST, b->cols) : 1;
     return true;

@@ -42,7 +42,9 @@ void call_report(const call *c, const char *routine, int64_t n, int result) {
     const int64_t elapsed = nanoseconds() - c->started;
     char line[512]; /* fprintf to stderr would put 8 KiB on the stack */
     char fallback[96] = "", cheap[24] = "";
-    if (c->products > 0) snprintf(cheap, sizeof cheap, " cheap=%d%%", (int)(100 * (double)c->cheap_products / (double)c->products + 0.5));
+    if (c->products > 0)
+        snprintf(cheap, sizeof cheap, " cheap=%d%%",
+                 (int)(100 * (double)c->cheap_products / (double)c->products + 0.5));
     if (c->gpu == GPU_LOST)
         snprintf(fallback, sizeof fallback, " fallback=%s at=%" PRId64, c->fallback, c->fallback_at);
     snprintf(line, sizeof line,

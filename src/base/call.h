@@ -36,7 +36,7 @@ typedef struct {
     int threads;
     int64_t tile, started;
     _Atomic int64_t products, cheap_products; /* multiply-adds, where cheap ones were looked for */
-    char details[224]; /* more fields, each after a space */
+    char details[224];                        /* more fields, each after a space */
     enum { GPU_UNASKED, GPU_FOUND, GPU_LOST } gpu;
     const char *fallback; /* with GPU_LOST: why the CPU took over, and after how many columns */
     int64_t fallback_at;

@@ -25,6 +25,12 @@ typedef struct {
 
 enum { COVERAGE = 12 };
 
+/* Some columns of B, from one of their rows on, in a message of B^T. */
+typedef struct {
+    real *packed;
+    int64_t stride, strips;
+} bundle;
+
 /* What syrk and gemm do with the product. */
 typedef enum { SUBTRACT, ADD, ASSIGN, ASSIGN_NEGATED } update_mode;
 
@@ -97,7 +103,7 @@ typedef struct {
     void (*pack_divisor)(const view *a, diagonal_kind diagonal, const message *out);
     /* out = inv(L'), an UPPER operand, for a LOWER divisor L */
     void (*invert)(const message *l, const message *out);
-    /* The UPPER or STRICTLY_UPPER part of A := that of an UPPER message */
+    /* That part of A := that of a message. FULL is for the native sets alone. */
     void (*unpack)(const message *m, shape part, const view *a);
 
     /* On contiguous vectors. Up to `few_vectors` of them, these beat packing the matrix. */
@@ -117,6 +123,14 @@ typedef struct {
 
     /* potrf up to order 64 in FOLDED_BYTES, with no message. Only in z, where a message would not fit the stack. */
     int64_t (*potrf_folded)(const view *a, real *scratch);
+
+    /* gemv, trsv and trmv on all the columns of a bundle. Up to `most_bundled` of them, these beat packing the matrix.
+     */
+    int64_t most_bundled;
+    bundle (*bundle_of)(const message *z, int64_t first_row);
+    void (*gemm_bundle)(const view *a, real sign, bundle x, bundle y);
+    void (*trsm_bundle)(const view *t, shape part, diagonal_kind diagonal, bundle x);
+    void (*trmm_bundle)(const view *l, bundle x);
 
     /* potrf for a band up to NARROW_FACTOR, as it is stored. */
     int64_t (*pbtrf_narrow)(const storage *a);

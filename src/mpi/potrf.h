@@ -13,8 +13,8 @@ typedef struct {
     const kernels *set;
     cholesky_pattern pattern;
     int threads;
-    panel divisors, rows, columns;          /* the packed messages */
-    int64_t *edges;                         /* for each run of the local matrix, as in `staircase` */
+    panel divisors, rows, columns; /* the packed messages */
+    int64_t *edges;                /* for each run of the local matrix, as in `staircase` */
     /* The messages as they travel. */
     int64_t first_row, local_rows;
     scalar *diagonals, *diagonal_pieces; /* L_kk and its verdict, for each step in flight */

@@ -5,7 +5,7 @@
 START_TEST(fast_math_keeps_the_promises) {
     tchol_set_math(TCHOL_MATH_FAST);
     pairs_on_any_cpu = true;
-        for (int trial = 0; trial < 24; trial++) {
+    for (int trial = 0; trial < 24; trial++) {
         const int n = random_int(65, 170) + (trial < 20 ? 0 : 390), bad = random_int(1, n - 1);
         tchol_set_tile(n > 400 ? 0 : random_int(1 + n / 24, (n - 1) / 3));
         const matrix a = random_definite(forms[trial % FORMS], n, trial % 3);

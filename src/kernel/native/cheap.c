@@ -22,7 +22,8 @@ INLINE void measure(const real *strip, int64_t count, real sum[LANES], real squa
     for (int64_t k = 0; k < count; k += 4)
         UNROLLED_FOR (int q = 0; q < 4; q++) {
             if (k + q >= count) continue;
-            const vec x = vec_min(vec_max(magnitude(vec_load(strip + (k + q) * LANES)), vec_splat(LEAST)), vec_splat(1 / LEAST));
+            const vec x =
+                vec_min(vec_max(magnitude(vec_load(strip + (k + q) * LANES)), vec_splat(LEAST)), vec_splat(1 / LEAST));
             sums[q % 2] = vec_add(sums[q % 2], x);
             square_sums[q] = vec_fma(x, x, square_sums[q]);
         }
@@ -82,7 +83,8 @@ static void copy_strip(const padded *a, const cheap_copy *copy, int64_t i) {
     int64_t k = 0;
     for (int64_t pair = 0; k + PERIOD <= depth; k += PERIOD, pair++) {
         UNROLLED_FOR (int q = 0; q < PERIOD; q++)
-            copy_column(from + (k + q) * SVEC_REALS, scales[q == 1 && is_negated(pair)], to + (k + q) * LANES, plane_reals, x[q]);
+            copy_column(from + (k + q) * SVEC_REALS, scales[q == 1 && is_negated(pair)], to + (k + q) * LANES,
+                        plane_reals, x[q]);
         UNROLLED_FOR (int p = 0; p < PLANES; p++) surplus[p] = vec_fnma(x[0][p], x[1][p], surplus[p]);
     }
     for (; k < depth; k++) copy_column(from + k * SVEC_REALS, scales[0], to + k * LANES, plane_reals, x[0]);

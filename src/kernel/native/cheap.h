@@ -125,7 +125,8 @@ INLINE void update_cheaply(bool pairs, int m, const cheap_product *cheap, int64_
     if (j >= p->c.left && is_inside(&p->edges, GROUP, i, m) && !p->assign) {
         UNROLLED_FOR (int q = 0; q < GROUP; q++, to = opaque(to + ld))
             UNROLLED_FOR (int s = 0; s < m; s++)
-                svec_store(to + s * LANES, add_signed(svec_load(to + s * LANES), combine(planes, q, s, b_sizes[q]), a_sizes[s]));
+                svec_store(to + s * LANES,
+                           add_signed(svec_load(to + s * LANES), combine(planes, q, s, b_sizes[q]), a_sizes[s]));
         return;
     }
 #pragma GCC unroll 1

@@ -87,13 +87,11 @@ INLINE int factor_block(const padded *tile, bool transposed, int64_t j, int firs
 }
 
 static NOINLINE int factor_direct(const padded *a, int64_t j) {
-    return j < a->left ? factor_block(a, false, j, (int)(a->left - j), false)
-                       : factor_block(a, false, j, 0, false);
+    return j < a->left ? factor_block(a, false, j, (int)(a->left - j), false) : factor_block(a, false, j, 0, false);
 }
 
 static NOINLINE int factor_transposed(const padded *a, int64_t j) {
-    return j < a->left ? factor_block(a, true, j, (int)(a->left - j), false)
-                       : factor_block(a, true, j, 0, false);
+    return j < a->left ? factor_block(a, true, j, (int)(a->left - j), false) : factor_block(a, true, j, 0, false);
 }
 
 static NOINLINE int factor_carefully(const padded *a, bool transposed, int64_t j) {

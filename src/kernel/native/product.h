@@ -44,7 +44,8 @@ INLINE bool is_inside(const edges *e, int count, int64_t i, int m) {
     return i >= e->low[count - 1] && i + m * LANES <= e->high[0];
 }
 
-/* The first run of those strips whose products with column j are cheap, or else are not. Both messages have verdicts. */
+/* The first run of those strips whose products with column j are cheap, or else are not. Both messages have verdicts.
+ */
 INLINE range next_run(const product *p, int64_t j, range rows, bool cheap) {
     const char *verdicts = p->down->cheap, verdict = p->across->cheap[j / LANES];
     int64_t first = rows.first, end;

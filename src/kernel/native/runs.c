@@ -12,8 +12,8 @@ typedef struct {
 } runs;
 
 /* LANES places from i: y -= the runs times `terms`, or if `dots`, terms -= the runs times y. */
-INLINE void take_strip(bool dots, bool after, bool ragged, const runs *r, svec terms[GROUP], vec sign, scalar *y, int64_t i,
-                       int64_t n) {
+INLINE void take_strip(bool dots, bool after, bool ragged, const runs *r, svec terms[GROUP], vec sign, scalar *y,
+                       int64_t i, int64_t n) {
     const bool is_inside = !ragged || (after ? i + LANES <= n : i >= 0);
     svec x = svec_signed(is_inside ? svec_load(y + i) : svec_load_range(y + i, -i, n - i), sign);
     UNROLLED_FOR (int q = 0; q < GROUP; q++) {
@@ -44,10 +44,14 @@ INLINE void take_beside(bool dots, bool after, const runs *r, svec terms[GROUP],
     const int64_t start = after ? r->beside.first : r->beside.end - LANES;
     const int64_t common = after ? min(r->high, n) - r->beside.first : r->beside.end - max(r->low + GROUP - 1, 0);
     const int64_t whole = (int64_t)((uint64_t)common / LANES), all = (int64_t)((uint64_t)(length + LANES - 1) / LANES);
-    for (int64_t s = all - 1; dots && s >= whole; s--) take_strip(true, after, true, r, terms, sign, y, start + s * step, n);
-    for (int64_t s = whole - 1; dots && s >= 0; s--) take_strip(true, after, false, r, terms, sign, y, start + s * step, n);
-    for (int64_t s = 0; !dots && s < whole; s++) take_strip(false, after, false, r, terms, sign, y, start + s * step, n);
-    for (int64_t s = whole; !dots && s < all; s++) take_strip(false, after, true, r, terms, sign, y, start + s * step, n);
+    for (int64_t s = all - 1; dots && s >= whole; s--)
+        take_strip(true, after, true, r, terms, sign, y, start + s * step, n);
+    for (int64_t s = whole - 1; dots && s >= 0; s--)
+        take_strip(true, after, false, r, terms, sign, y, start + s * step, n);
+    for (int64_t s = 0; !dots && s < whole; s++)
+        take_strip(false, after, false, r, terms, sign, y, start + s * step, n);
+    for (int64_t s = whole; !dots && s < all; s++)
+        take_strip(false, after, true, r, terms, sign, y, start + s * step, n);
 }
 
 /* Substitution in the block. y is conjugated as the products need. */

@@ -43,8 +43,11 @@ INLINE void finish_block(int m, block c, const padded *a, const padded *t, bool 
 INLINE void solve_block(int m, const padded *a, const padded *t, bool transposed, bool upper, int64_t i, int64_t j,
                         const window *w, bool divides) {
     block c;
-    multiply(m, c, a, t, i, j, upper ? j + COLS : divides ? first_column(a, i) : a->left, upper ? a->cols : j,
-             a->rows == LANES || a->packed == t->packed);
+    multiply(m, c, a, t, i, j,
+             upper     ? j + COLS
+             : divides ? first_column(a, i)
+                       : a->left,
+             upper ? a->cols : j, a->rows == LANES || a->packed == t->packed);
     finish_block(m, c, a, t, transposed, upper, i, j, w, divides);
 }
 
@@ -138,11 +141,16 @@ INLINE void solve_to_edge(const padded *tile, bool transposed, int64_t i, int64_
         else
             solve_band_block(1, &a, transposed, i, j, NULL);
     }
-    for (; i < end; i += LANES) solve_band_block(1, &a, transposed, i, j, &(window){-LANES, 0, COLS, -2 * LANES, a.reach + j - i});
+    for (; i < end; i += LANES)
+        solve_band_block(1, &a, transposed, i, j, &(window){-LANES, 0, COLS, -2 * LANES, a.reach + j - i});
 }
 
-static NOINLINE void band_direct(const padded *a, int64_t i, int64_t end, int64_t j) { solve_to_edge(a, false, i, end, j); }
-static NOINLINE void band_transposed(const padded *a, int64_t i, int64_t end, int64_t j) { solve_to_edge(a, true, i, end, j); }
+static NOINLINE void band_direct(const padded *a, int64_t i, int64_t end, int64_t j) {
+    solve_to_edge(a, false, i, end, j);
+}
+static NOINLINE void band_transposed(const padded *a, int64_t i, int64_t end, int64_t j) {
+    solve_to_edge(a, true, i, end, j);
+}
 
 void NATIVE(_solve_in_band)(const padded *a, bool transposed, int64_t rows, int64_t j) {
     const int64_t end = min(strip_end(j + COLS - 1 + a->reach), rows);

@@ -34,8 +34,8 @@ INLINE void store_block(int m, block sum, scalar *to, int64_t ld, const vec sign
 INLINE void update_block(int m, const product *p, int64_t i, int64_t j) {
     scalar *to = data_at(&p->c, false, i, j);
     prefetch_runs(to, p->c.ld, COLS, m * LANES);
-    const int64_t first =
-        max(p->a.left, max(p->down->shape >= UPPER ? i + p->down->skew : 0, p->across->shape >= UPPER ? j + p->across->skew : 0));
+    const int64_t first = max(p->a.left, max(p->down->shape >= UPPER ? i + p->down->skew : 0,
+                                             p->across->shape >= UPPER ? j + p->across->skew : 0));
     const int64_t end = p->across->shape == LOWER ? j + COLS : p->down->shape == LOWER ? i + m * LANES : p->a.cols;
     block sum;
     multiply(m, sum, &p->a, &p->b, i, j, first, end, p->a.rows == LANES);

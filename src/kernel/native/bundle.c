@@ -1,0 +1,252 @@
+/* A matrix, read once where it lies, against a bundle of vectors: one to a lane, so that each entry of the matrix is a
+ * broadcast. As in vector.c, the loops follow the matrix's runs of memory. */
+#include "kernel/native/native.h"
+
+/* Rows or columns of the matrix that are taken at once. Two FMA units of latency 4 need 8 sums. */
+enum { MOST = 8 / PARTS > COLS ? 8 / PARTS : COLS };
+INLINE int runs_at_once(int m) { return m == 1 && REGISTERS >= 16 ? MOST : COLS; }
+
+typedef svec rows[MOST][STRIPS];
+
+INLINE real *row_at(const bundle *x, int64_t row) { return x->packed + row * SVEC_REALS; }
+
+INLINE void load_rows(int m, int count, rows to, const real *from, int64_t stride, int64_t step) {
+    UNROLLED_FOR (int q = 0; q < count; q++)
+        UNROLLED_FOR (int s = 0; s < m; s++) to[q][s] = svec_load_packed(from + s * stride + q * step * SVEC_REALS);
+}
+
+INLINE void store_rows(int m, int count, rows from, real *to, int64_t stride, int64_t step) {
+    UNROLLED_FOR (int q = 0; q < count; q++)
+        UNROLLED_FOR (int s = 0; s < m; s++) svec_store_packed(to + s * stride + q * step * SVEC_REALS, from[q][s]);
+}
+
+/* y -= a x. svec_subtract_product conjugates its second factor, which `sign` undoes if need be. */
+INLINE void subtract_multiple(int m, svec y[STRIPS], const svec x[STRIPS], const scalar *a, vec sign) {
+    const svec factor = svec_signed(svec_splat(a), sign);
+    UNROLLED_FOR (int s = 0; s < m; s++) y[s] = svec_subtract_product(y[s], x[s], factor);
+}
+
+/* Entry (i, j) of a matrix is at data + i down + j across, either of which may be negative. */
+typedef struct {
+    const scalar *data;
+    int64_t down, across;
+    vec sign;
+    bool is_cold;
+} operand;
+
+/* The runs of a tile are too short for the hardware to see ahead. So each step asks for a piece of the next ones. */
+INLINE void prefetch_next(int count, const scalar *runs, int64_t ld, int64_t place) {
+    __builtin_prefetch(runs + (count + (int64_t)((uint64_t)place % (uint64_t)count)) * ld + place);
+}
+
+/* The `count` rows y -= those of A, times `length` rows at x. */
+INLINE void subtract_dots(int m, int count, rows y, operand a, int64_t length, const real *x, int64_t stride) {
+    const scalar *runs[MOST];
+    UNROLLED_FOR (int q = 0; q < count; q++) runs[q] = a.data + q * a.down;
+#pragma GCC unroll 2
+    for (int64_t k = 0; k < length; k++, x += SVEC_REALS) {
+        rows given;
+        load_rows(m, 1, given, x, stride, 1);
+        if (a.is_cold) prefetch_next(count, a.data, a.down, k);
+        UNROLLED_FOR (int q = 0; q < count; q++) subtract_multiple(m, y[q], given[0], runs[q] + k, a.sign);
+    }
+}
+
+/* `length` rows at y -= `count` columns of A, times the rows x. */
+INLINE void subtract_columns(int m, int count, rows x, operand a, int64_t length, real *y, int64_t stride) {
+    const scalar *runs[MOST];
+    UNROLLED_FOR (int q = 0; q < count; q++) runs[q] = a.data + q * a.across;
+    for (int64_t i = 0; i < length; i++, y += SVEC_REALS) {
+        rows sum;
+        load_rows(m, 1, sum, y, stride, 1);
+        if (a.is_cold) prefetch_next(count, a.data, a.across, i);
+        UNROLLED_FOR (int q = 0; q < count; q++) subtract_multiple(m, sum[0], x[q], runs[q] + i, a.sign);
+        store_rows(m, 1, sum, y, stride, 1);
+    }
+}
+
+INLINE void scale_rows(int m, int count, rows x, real factor) {
+    UNROLLED_FOR (int q = 0; q < count; q++)
+        UNROLLED_FOR (int s = 0; s < m; s++) x[q][s] = svec_scale(x[q][s], vec_splat(factor));
+}
+
+INLINE operand operand_at(const view *a, int64_t i, int64_t j) {
+    return (operand){entry(a, i, j), row_step(a), col_step(a), conjugation(!a->conjugated), false};
+}
+
+/* y += sign A x, for those runs of A. */
+INLINE void multiply_runs(int m, int count, const view *a, int64_t first, real sign, const bundle *x, const bundle *y) {
+    operand runs = a->transposed ? operand_at(a, first, 0) : operand_at(a, 0, first);
+    runs.is_cold = true;
+    rows held;
+    load_rows(m, count, held, row_at(a->transposed ? y : x, first), x->stride, 1);
+    scale_rows(m, count, held, -sign);
+    if (a->transposed) {
+        subtract_dots(m, count, held, runs, a->cols, x->packed, x->stride);
+        scale_rows(m, count, held, -sign);
+        store_rows(m, count, held, row_at(y, first), x->stride, 1);
+    } else {
+        subtract_columns(m, count, held, runs, a->rows, y->packed, x->stride);
+    }
+}
+
+INLINE void multiply_all(int m, const view *given, real sign, const bundle *from, const bundle *to) {
+    const view a = *given; /* copies that the stores cannot alias */
+    const bundle x = *from, y = *to;
+    const int count = runs_at_once(m);
+    int64_t first = 0;
+    for (; first + count <= run_count(&a); first += count) multiply_runs(m, count, &a, first, sign, &x, &y);
+    for (; first < run_count(&a); first++) multiply_runs(m, 1, &a, first, sign, &x, &y);
+}
+
+static void multiply_strips(int m, const view *a, real sign, const bundle *x, const bundle *y) {
+    if (m == STRIPS)
+        multiply_all(STRIPS, a, sign, x, y);
+    else if (m == 2 && STRIPS > 2)
+        multiply_all(2, a, sign, x, y);
+    else
+        multiply_all(1, a, sign, x, y);
+}
+
+/* Forward substitution in a block on the diagonal. Negative steps make it backward substitution. */
+INLINE void substitute(int m, int count, rows x, operand t, diagonal_kind kind) {
+    UNROLLED_FOR (int j = 0; j < count; j++, t.data += t.down + t.across) {
+        const scalar inverse = reciprocal(diagonal_value(kind, false, t.data));
+        if (IS_COMPLEX && UNLIKELY(kind == COMPLEX_DIAGONAL)) {
+            svec product[STRIPS] = {0};
+            subtract_multiple(m, product, x[j], &(scalar){-inverse}, t.sign);
+            UNROLLED_FOR (int s = 0; s < m; s++) x[j][s] = product[s];
+        } else {
+            scale_rows(m, 1, x + j, real_part(inverse));
+        }
+        const scalar *below = t.data;
+        UNROLLED_FOR (int i = 0; i < count; i++)
+            if (i > j) subtract_multiple(m, x[i], x[j], below = opaque(below + t.down), t.sign);
+    }
+}
+
+/* Solves for `count` rows from `first`. What lies beside their block shares its runs of memory. */
+INLINE void solve_rows(int m, int count, const view *t, bool lower, diagonal_kind kind, int64_t first,
+                       const bundle *x) {
+    const int64_t step = lower ? 1 : -1, start = lower ? first : first + count - 1;
+    const range beside = lower == t->transposed ? (range){0, first} : (range){first + count, t->rows};
+    operand diagonal = operand_at(t, start, start);
+    diagonal.down *= step;
+    diagonal.across *= step;
+    operand side = diagonal;
+    side.data = t->transposed ? entry(t, start, beside.first) : entry(t, beside.first, start);
+    rows held;
+    load_rows(m, count, held, row_at(x, start), x->stride, step);
+    if (t->transposed) subtract_dots(m, count, held, side, length_of(beside), row_at(x, beside.first), x->stride);
+    substitute(m, count, held, diagonal, kind);
+    store_rows(m, count, held, row_at(x, start), x->stride, step);
+    if (!t->transposed) subtract_columns(m, count, held, side, length_of(beside), row_at(x, beside.first), x->stride);
+}
+
+/* The odd rows go where their runs are shortest. */
+INLINE void solve_all(int m, const view *given, bool lower, diagonal_kind kind, const bundle *vectors) {
+    const view t = *given;
+    const bundle x = *vectors;
+    const int count = runs_at_once(m);
+    const int64_t n = t.rows, odd = n % count;
+    for (int64_t done = 0; done < n;) {
+        const bool is_odd = t.transposed ? done < odd : n - done <= odd;
+        if (is_odd)
+            solve_rows(m, 1, &t, lower, kind, lower ? done : n - done - 1, &x);
+        else
+            solve_rows(m, count, &t, lower, kind, lower ? done : n - done - count, &x);
+        done += is_odd ? 1 : count;
+    }
+}
+
+static void solve_strips(int m, const view *t, bool lower, diagonal_kind kind, const bundle *x) {
+    if (m == STRIPS)
+        solve_all(STRIPS, t, lower, kind, x);
+    else if (m == 2 && STRIPS > 2)
+        solve_all(2, t, lower, kind, x);
+    else
+        solve_all(1, t, lower, kind, x);
+}
+
+/* x := L x for `count` rows from `first`, of which those before are still as they came, and those after are sums. */
+INLINE void multiply_rows(int m, int count, const view *l, int64_t first, const bundle *x) {
+    const int64_t end = first + count;
+    const operand diagonal = operand_at(l, first, first);
+    rows held;
+    load_rows(m, count, held, row_at(x, first), x->stride, 1);
+    scale_rows(m, count, held, -1);
+    if (!l->transposed)
+        subtract_columns(m, count, held, operand_at(l, end, first), l->rows - end, row_at(x, end), x->stride);
+    UNROLLED_FOR (int i = count - 1; i >= 0; i--) {
+        const scalar *row = opaque(diagonal.data + i * diagonal.down);
+        scale_rows(m, 1, held + i, -real_part(row[i * diagonal.across]));
+        UNROLLED_FOR (int j = 0; j < count; j++)
+            if (j < i) subtract_multiple(m, held[i], held[j], row + j * diagonal.across, diagonal.sign);
+    }
+    if (l->transposed) {
+        scale_rows(m, count, held, -1);
+        subtract_dots(m, count, held, operand_at(l, first, 0), first, x->packed, x->stride);
+        scale_rows(m, count, held, -1);
+    }
+    store_rows(m, count, held, row_at(x, first), x->stride, 1);
+}
+
+INLINE void multiply_triangle(int m, const view *given, const bundle *vectors) {
+    const view l = *given;
+    const bundle x = *vectors;
+    const int count = runs_at_once(m);
+    const int64_t n = l.rows, odd = n % count;
+    for (int64_t end = n; end > 0;) {
+        const bool is_odd = l.transposed ? end <= odd : n - end < odd;
+        end -= is_odd ? 1 : count;
+        if (is_odd)
+            multiply_rows(m, 1, &l, end, &x);
+        else
+            multiply_rows(m, count, &l, end, &x);
+    }
+}
+
+static void multiply_triangle_strips(int m, const view *l, const bundle *x) {
+    if (m == STRIPS)
+        multiply_triangle(STRIPS, l, x);
+    else if (m == 2 && STRIPS > 2)
+        multiply_triangle(2, l, x);
+    else
+        multiply_triangle(1, l, x);
+}
+
+/* Takes the next block's strips off a bundle. */
+INLINE int take_strips(bundle *rest, bundle *taken) {
+    const int m = next_strips(rest->strips);
+    *taken = *rest;
+    rest->packed += m * rest->stride;
+    rest->strips -= m;
+    return m;
+}
+
+bundle NATIVE(_bundle_of)(const message *z, int64_t first) {
+    const padded a = pad_message(z);
+    return (bundle){packed_at(&a, 0, a.left + first), a.stride, a.rows / LANES};
+}
+
+void NATIVE(_gemm_bundle)(const view *a, real sign, bundle x, bundle y) {
+    for (bundle from, to; x.strips > 0;) {
+        take_strips(&y, &to);
+        const int m = take_strips(&x, &from);
+        multiply_strips(m, a, sign, &from, &to);
+    }
+}
+
+void NATIVE(_trsm_bundle)(const view *t, shape part, diagonal_kind diagonal, bundle x) {
+    for (bundle taken; x.strips > 0;) {
+        const int m = take_strips(&x, &taken);
+        solve_strips(m, t, part == LOWER, diagonal, &taken);
+    }
+}
+
+void NATIVE(_trmm_bundle)(const view *l, bundle x) {
+    for (bundle taken; x.strips > 0;) {
+        const int m = take_strips(&x, &taken);
+        multiply_triangle_strips(m, l, &taken);
+    }
+}
