@@ -41,6 +41,17 @@ typedef struct {
 
 enum { PANEL_ROWS = 16, FOLDED_BYTES = (32 * 65 + 8 * 32) * 16 + CACHE_LINE };
 
+/* The rotations of an update (sign 1) or downdate (-1) of rank 1. */
+typedef struct {
+    real *memory;
+    real sign;
+} rotations;
+
+/* The root of the largest number. If a solve does not overflow at this scale, its terms are far from doing so at 1. */
+#define SOLVE_SCALE ((real)(IS_DOUBLE ? 0x1p512 : 0x1p64))
+
+enum { TINY_RANK_ONE = 16 / PARTS }; /* up to this order, scalars are faster than strips */
+
 /* One pass of an update (sign 1) or downdate (-1). A rehearsal does not write L. */
 typedef struct {
     real *reflectors; /* of this column of tiles */
@@ -148,6 +159,14 @@ typedef struct {
     int64_t (*lanes_bytes)(int64_t n, int64_t columns);
     void (*potrf_lanes)(const view *a, int64_t stride, int64_t count, int *failed, void *scratch);
     void (*potrs_lanes)(const view *l, int64_t l_stride, const view *b, int64_t b_stride, int64_t count, void *scratch);
+
+    /* A change of rank 1, given p = inv(L) x SOLVE_SCALE. make_rotations returns false, and nothing may be rotated,
+     * unless the result is sure to be a finite factor. `rows` ends a whole number of strips above the last. */
+    int64_t (*rotation_bytes)(int64_t n);
+    bool (*make_rotations)(const view *l, const view *x, const scalar *p, const rotations *out);
+    void (*rotate)(const view *l, range rows, const rotations *by);
+    /* The solve and those two, up to order TINY_RANK_ONE. */
+    bool (*rank_one_tiny)(const view *l, const view *x, real sign);
 } kernels;
 
 extern const kernels TYPED(openblas), TYPED(avx512), TYPED(avx2), TYPED(neon), TYPED(portable);
