@@ -121,14 +121,14 @@ static int count_in_trace(const char *path, const char *routine, const char *nam
 
 START_TEST(every_pattern_is_traced) {
     enum { N = 12 };
-    double l[N * N] = {0}, b[N] = {1};
+    double l[N * N] = {0}, b[2 * N] = {1};
     for (int i = 0; i < N; i++) l[i * (N + 1)] = 2;
     const char *path = scratch_file("all.json", NULL);
     tchol_set_trace(path);
     tchol_set_tile(N / 3);
     ck_assert(!tchol_dpotrs(TCHOL_COL_MAJOR, 'L', N, 1, l, N, b, N) &&
               !tchol_dcorrelate(TCHOL_COL_MAJOR, 'L', N, 1, l, N, b, N));
-    ck_assert(!tchol_dupdate(TCHOL_COL_MAJOR, 'L', N, 1, l, N, b, N) && !tchol_dpotri(TCHOL_COL_MAJOR, 'L', N, l, N));
+    ck_assert(!tchol_dupdate(TCHOL_COL_MAJOR, 'L', N, 2, l, N, b, N) && !tchol_dpotri(TCHOL_COL_MAJOR, 'L', N, l, N));
     ck_assert(count_in_trace(path, "trsm", "trsm") == 6 && count_in_trace(path, "trsm", "gemm") == 6);
     ck_assert(count_in_trace(path, "trmm", "pack") == 3 && count_in_trace(path, "trmm", "gemm") == 6);
     ck_assert(count_in_trace(path, "update", "larfg") == 3 && count_in_trace(path, "update", "larf") == 3);

@@ -73,6 +73,11 @@ static int64_t reflect(const view *l, bool diagonal, const message *x, const ref
     return given.reflect(l, diagonal, x, how);
 }
 
+static void rotate(const view *l, range rows, const rotations *by) {
+    traffic_bytes += (triangle(rows.end) - triangle(rows.first)) * READ_AND_WRITTEN * (int64_t)sizeof(scalar);
+    given.rotate(l, rows, by);
+}
+
 static bool squares_are_finite(const view *a, shape part, range runs) {
     for (int64_t run = runs.first; run < runs.end; run++)
         traffic_bytes += length_of(run_part(a, part, run)) * (int64_t)sizeof(scalar);
@@ -104,5 +109,6 @@ void traffic_watch(void) {
     set->gemv = gemv;
     set->trsv = trsv;
     set->reflect = reflect;
+    set->rotate = rotate;
     set->squares_are_finite = squares_are_finite;
 }
