@@ -1,7 +1,9 @@
 /* L := the factor of L L' + sign X X', in O(k n^2). It is a forward sweep: the tile on the diagonal makes reflections,
- * and the tiles below it apply them to themselves and to their rows of X. A call that fails leaves L as it was. */
+ * and the tiles below it apply them to themselves and to their rows of X. A call that fails leaves L as it was.
+ * Rank 1 comes here only if rank_one.c declines. */
 #include "algo/algo.h"
 
+#include "algo/rank_one.h"
 #include "base/exceptions.h"
 #include "grid/grid.h"
 #include "grid/sweep.h"
@@ -106,9 +108,8 @@ static void plan(call *c, modification *m) {
     sweep_pattern_finish(&m->pattern);
 }
 
-int TYPED(update)(call *c, const view *l, const view *x, real sign) {
+static NOINLINE int modify_by_reflections(call *c, const view *l, const view *x, real sign) {
     const int64_t n = l->rows;
-    if (n == 0 || x->cols == 0) return 0;
     modification m;
     m.set = plan_native_kernels(c);
     m.l = as_stored(l);
@@ -131,4 +132,10 @@ int TYPED(update)(call *c, const view *l, const view *x, real sign) {
     exceptions_drop(&held);
     workspace_close(memory, bytes);
     return (int)bad_pivot;
+}
+
+int TYPED(update)(call *c, const view *l, const view *x, real sign) {
+    if (l->rows == 0 || x->cols == 0) return 0;
+    if (x->cols == 1 && TYPED(try_rank_one)(c, l, x, sign)) return 0;
+    return modify_by_reflections(c, l, x, sign);
 }

@@ -211,6 +211,86 @@ START_TEST(updates_at_the_extremes) {
 }
 END_TEST
 
+/* Two of the largest number in a row can overflow when rotated. Neither the diagonal nor x gives warning. */
+START_TEST(huge_entries_give_a_finite_factor_or_none) {
+    for (int trial = 0; trial < 64; trial++) {
+        const int n = random_int(3, trial < 56 ? 40 : 150), k = trial % 5 ? 1 : 2, sign = trial & 4 ? 1 : -1;
+        const int row = random_int(2, n - 1), column = random_int(0, row - 2);
+        const matrix a = random_definite(forms[trial % FORMS], n, 1), l = factor_of(&a),
+                     x = scaled_columns(a.layout, n, k, trial & 8 ? 0.3 : 1e-30);
+        for (int i = row; i < n; i++)
+            set(&l, i, column, REAL_MAX), set(&l, i, column + 1, trial & 16 ? REAL_MAX : -REAL_MAX);
+        const matrix kept = copy_of(&l);
+        bool is_right = true;
+        if (modify(&l, &x, sign))
+            is_right = same_bits(&l, &kept);
+        else
+            for (int i = 0; i < n; i++)
+                for (int j = 0; j <= i; j++)
+                    is_right &= isfinite(creal(get(&l, i, j))) && isfinite(cimag(get(&l, i, j)));
+        ck_assert_msg(is_right, "trial %d", trial);
+        free(a.data), free(l.data), free(kept.data), free(x.data);
+    }
+}
+END_TEST
+
+/* A zero in x must neither move a bit, nor hide a NaN in its column. */
+START_TEST(leading_zeros_change_nothing) {
+    for (int trial = 0; trial < 24; trial++) {
+        const int n = random_int(3, trial < 16 ? 40 : 150), zeros = random_int(1, n - 1), sign = trial & 4 ? 1 : -1;
+        shuffle_options(n);
+        const matrix a = random_definite(forms[trial % FORMS], n, 1), l = factor_of(&a), before = copy_of(&l),
+                     x = scaled_columns(a.layout, n, 1, 0.3);
+        for (int i = 0; i < zeros; i++) set(&x, i, 0, 0);
+        ck_assert_int_eq(modify(&l, &x, sign), 0);
+        int moved = 0;
+        for (int j = 0; j < zeros; j++)
+            for (int i = j; i < n; i++) moved += get(&l, i, j) != get(&before, i, j);
+        ck_assert_int_eq(moved, 0);
+        set(&l, n - 1, random_int(0, zeros - 1), NAN);
+        const matrix kept = copy_of(&l);
+        ck_assert(modify(&l, &x, sign) == n && same_bits(&l, &kept));
+        free(a.data), free(l.data), free(before.data), free(kept.data), free(x.data);
+    }
+}
+END_TEST
+
+/* A rounded inverse must not leave a speck where the pivot is exactly zero. */
+START_TEST(singular_downdates_fail) {
+    for (int d = 1; d <= 100; d++) {
+        scalar l[] = {(scalar)d, 1, 0, 1}, x[] = {(scalar)d, 1};
+        ck_assert_int_eq(PUBLIC(downdate)(TCHOL_COL_MAJOR, 'L', 2, 1, l, 2, x, 2), 1);
+    }
+}
+END_TEST
+
+/* However small the diagonal is beside x, the residual of each entry is that of rounding its row and column. */
+START_TEST(update_is_stable_near_singularity) {
+    for (int trial = 0; trial < 24; trial++) {
+        const int n = random_int(2, 45), k = trial % 3 ? 1 : 5;
+        const matrix a = random_definite(forms[trial % FORMS], n, 0), l = factor_of(&a),
+                     x = scaled_columns(a.layout, n, k, 1);
+        for (int times = 0; times < 3; times++) {
+            const int j = random_int(0, n - 1);
+            set(&l, j, j, ldexp(1, -random_int(1, IS_DOUBLE ? 70 : 9)));
+        }
+        const matrix before = copy_of(&l);
+        ck_assert_int_eq(modify(&l, &x, 1), 0);
+        double worst = 0;
+        for (int i = 0; i < n; i++)
+            for (int j = 0; j <= i; j++) {
+                number gap = 0;
+                for (int c = 0; c < k; c++) gap += get(&x, i, c) * conj(get(&x, j, c));
+                for (int c = 0; c <= j; c++)
+                    gap += get(&before, i, c) * conj(get(&before, j, c)) - get(&l, i, c) * conj(get(&l, j, c));
+                worst = cabs(gap) <= worst ? worst : cabs(gap);
+            }
+        ck_assert_double_le(worst, 12 * EPSILON * (2 * sqrt(n) + 3 + k));
+        free(a.data), free(l.data), free(before.data), free(x.data);
+    }
+}
+END_TEST
+
 static int jitter(const matrix *a, const matrix *l, double limit, real *added) {
     return PUBLIC(potrf_jitter)(a->layout, a->uplo, a->rows, a->data, a->ld, l->data, l->ld, (real)limit, added);
 }
@@ -266,6 +346,10 @@ REGISTER {
     add_test(SUITE("modify"), downdate_is_stable_near_singularity, "", true);
     add_test(SUITE("modify"), failures_leave_the_factor, "slow threads", true);
     add_test(SUITE("modify"), updates_at_the_extremes, "", true);
+    add_test(SUITE("modify"), huge_entries_give_a_finite_factor_or_none, "", true);
+    add_test(SUITE("modify"), leading_zeros_change_nothing, "threads", true);
+    add_test(SUITE("modify"), singular_downdates_fail, "", true);
+    add_test(SUITE("modify"), update_is_stable_near_singularity, "", true);
     add_test(SUITE("modify"), copy_keeps_a_and_zeroes_the_rest, "slow", false);
     add_test(SUITE("modify"), jitter_scales_with_the_matrix, "", true);
 }
