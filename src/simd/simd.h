@@ -41,6 +41,13 @@
 #error "compile with -DISA_avx512, _avx2, _neon or _portable"
 #endif
 
+/* Is a masked move as fast as a plain one? On Zen 1 to 3, AVX2's masked store takes 10 to 40 cycles. */
+#if defined(ISA_avx512)
+#define CHEAP_MASKS 1
+#else
+#define CHEAP_MASKS 0
+#endif
+
 INLINE vec vec_zero(void) { return vec_splat(0); }
 
 #if !defined(TRANSPOSES_BY_HALVES)
