@@ -153,8 +153,9 @@ typedef struct {
     /* False if the sum of the squares of the FULL or LOWER part of those runs is NaN or overflows. */
     bool (*squares_are_finite)(const view *a, shape part, range runs);
 
-    /* `count` matrices, one to a lane, with lanes_bytes of scratch. Up to `batch_order` this beats taking them
-     * one by one. potrf sets failed[i] for a matrix that is not clearly definite, and leaves it as it was. */
+    /* `count` matrices, one to a lane, with lanes_bytes of scratch. Up to BATCH_ORDER this beats taking them
+     * one by one, and for potrf of many, up to `batch_order`. potrf sets failed[i] for a matrix that is not clearly
+     * definite, and leaves it as it was. */
     int64_t batch_order;
     int64_t (*lanes_bytes)(int64_t n, int64_t columns);
     void (*potrf_lanes)(const view *a, int64_t stride, int64_t count, int *failed, void *scratch);

@@ -169,6 +169,13 @@ INLINE tiling update_tiles(const kernels *set, int64_t n, int64_t rank, int thre
     return threads > 2 && size < usual.size ? tiling_of(n, size, round_up(n, set->strip) - n) : usual;
 }
 
+/* Do the matrices of a batch go one to a lane? Larger ones need several groups to repay finding their entries, and a
+ * solve has too little arithmetic to repay moving them. */
+INLINE bool goes_by_lanes(const kernels *set, int64_t n, int64_t columns, int64_t count) {
+    if (n > BATCH_ORDER) return n <= set->batch_order && columns == 0 && count >= 6 * set->strip;
+    return n * columns <= triangle(BATCH_ORDER) / 2 && columns <= set->strip && count >= FEWEST_IN_LANES;
+}
+
 /* A wide panel makes pstrf's updates fast and its own columns slow. */
 INLINE int64_t pstrf_width(int64_t n) { return n <= 64 ? 64 : n < 2000 ? 48 : 96; }
 

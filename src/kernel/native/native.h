@@ -15,6 +15,8 @@
 
 enum { TINY = IS_COMPLEX ? 6 : 12 }; /* past this order, vectors are faster */
 
+enum { LANES_ORDER = sizeof(vec) > 32 ? BATCH_ORDER : BATCH_ORDER * 3 / 2 }; /* a group of these fills most of L1 */
+
 int64_t NATIVE(_potrf)(const view *a, const message *out);
 void NATIVE(_trsm)(const view *a, const message *t, const message *out);
 void NATIVE(_syrk)(const view *c, const message *a, update_mode mode);
