@@ -68,8 +68,7 @@ static void run_each(void *context, int64_t task, int member) {
 static void plan(call *c, job *j) {
     const int64_t n = j->a->first.rows, k = j->b ? j->b->first.cols : 0;
     j->set = plan_native_kernels(c);
-    j->by_lanes = n <= j->set->batch_order && n * k <= triangle(BATCH_ORDER) / 2 && k <= j->set->strip &&
-                  j->count >= FEWEST_IN_LANES;
+    j->by_lanes = goes_by_lanes(j->set, n, k, j->count);
     const double arithmetic = j->b ? square(n) * (double)k : cube(n) / 6;
     const double moving = STREAMING_COST * (square(n) + (j->by_lanes ? 0 : 100));
     j->threads = plan_threads(c, (arithmetic + moving) * (double)j->count, j->count);

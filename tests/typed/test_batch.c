@@ -73,6 +73,13 @@ START_TEST(every_small_order) {
 }
 END_TEST
 
+/* Past the usual limit, potrf takes the lanes only for many matrices. */
+START_TEST(many_of_a_middling_order) {
+    for (int n = IS_COMPLEX ? 13 : 25, f = 0; n <= (IS_COMPLEX ? 19 : 37); n += 1 + n % 3, f++)
+        check_batch(forms[f % FORMS], n, 1, random_int(50, 60), f % 2, random_int(-1, 2));
+}
+END_TEST
+
 START_TEST(large_batches) {
     tchol_set_num_threads(3);
     static const int shapes[][2] = {{4, 20001}, {11, 2500}, {40, 203}, {230, 3}};
@@ -87,7 +94,7 @@ END_TEST
 
 /* The others' bits are those of a batch in which all are good. */
 START_TEST(bad_matrices_leave_their_neighbours_alone) {
-    enum { MANY = 37 };
+    enum { MANY = 53 };
     for (int n = 3; n <= 27; n += 3) {
         const batch good = new_batch(forms[n % FORMS], n, n, MANY, 0, 0);
         for (int i = 0; i < MANY; i++) {
@@ -132,6 +139,7 @@ END_TEST
 
 REGISTER {
     add_test(SUITE("batch"), every_small_order, "", true);
+    add_test(SUITE("batch"), many_of_a_middling_order, "", true);
     add_test(SUITE("batch"), large_batches, "slow threads", false);
     add_test(SUITE("batch"), bad_matrices_leave_their_neighbours_alone, "", true);
     add_test(SUITE("batch"), batch_arguments, "", false);
