@@ -33,7 +33,7 @@ INLINE real sign_of(update_mode mode) { return mode == ADD || mode == ASSIGN ? 1
 
 /* A panel of pstrf. Each array runs on to a multiple of PANEL_ROWS rows, with a diagonal of -infinity. */
 typedef struct {
-    view columns;   /* column-major; above the diagonal it holds zeros or other finite numbers */
+    view columns;   /* column-major, with zeros from its last row to the end of that strip */
     real *diagonal; /* of the matrix, as the panel found it */
     real *removed;  /* from each of those by the panel's columns so far */
     real *left;     /* scratch */
@@ -168,6 +168,9 @@ typedef struct {
     void (*rotate)(const view *l, range rows, const rotations *by);
     /* The solve and those two, up to order TINY_RANK_ONE. */
     bool (*rank_one_tiny)(const view *l, const view *x, real sign);
+
+    /* to := from, for the FULL or LOWER part. One of them is transposed, and neither is conjugated. */
+    void (*copy_transposing)(const view *to, const view *from, shape part);
 } kernels;
 
 extern const kernels TYPED(openblas), TYPED(avx512), TYPED(avx2), TYPED(neon), TYPED(portable);

@@ -47,6 +47,7 @@ int64_t NATIVE(_rotation_bytes)(int64_t n);
 bool NATIVE(_make_rotations)(const view *l, const view *x, const scalar *p, const rotations *out);
 void NATIVE(_rotate)(const view *l, range rows, const rotations *by);
 bool NATIVE(_rank_one_tiny)(const view *l, const view *x, real sign);
+void NATIVE(_copy_transposing)(const view *to, const view *from, shape part);
 int64_t NATIVE(_lanes_bytes)(int64_t n, int64_t columns);
 void NATIVE(_potrf_lanes)(const view *a, int64_t stride, int64_t count, int *failed, void *scratch);
 void NATIVE(_potrs_lanes)(const view *l, int64_t l_stride, const view *b, int64_t b_stride, int64_t count,

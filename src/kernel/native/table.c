@@ -57,6 +57,7 @@ const kernels NATIVE() = {
     .make_rotations = NATIVE(_make_rotations),
     .rotate = NATIVE(_rotate),
     .rank_one_tiny = NATIVE(_rank_one_tiny),
+    .copy_transposing = NATIVE(_copy_transposing),
     .batch_order = LANES_ORDER,
     .lanes_bytes = NATIVE(_lanes_bytes),
     .potrf_lanes = NATIVE(_potrf_lanes),
