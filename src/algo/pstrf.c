@@ -36,15 +36,32 @@ typedef struct {
     real *roots; /* the panel's diagonal, which is written last */
     int threads;
     sweep_pattern pattern;
-    char *scratch; /* for the grid, or for syrk */
+    char *scratch; /* for the grid, for syrk, or for the last swaps */
 } pivoting;
 
-static void swap_runs(scalar *x, int64_t x_step, scalar *y, int64_t y_step, int64_t count, bool conjugate) {
+INLINE void swap_runs(scalar *x, int64_t x_step, scalar *y, int64_t y_step, int64_t count, bool conjugate) {
+    if (x_step == 1 && y_step == 1 && !(IS_COMPLEX && conjugate)) {
+        real *const a = (real *)x, *const b = (real *)y;
+#pragma omp simd
+        for (int64_t i = 0; i < PARTS * count; i++) {
+            const real kept = a[i];
+            a[i] = b[i];
+            b[i] = kept;
+        }
+        return;
+    }
+#pragma GCC unroll 2
     for (int64_t i = 0; i < count; i++, x += x_step, y += y_step) swap_scalars(x, y, conjugate);
 }
 
 static void swap_reals(real *x, int64_t i, int64_t j) {
     const real kept = x[i];
+    x[i] = x[j];
+    x[j] = kept;
+}
+
+static void swap_ints(int *x, int64_t i, int64_t j) {
+    const int kept = x[i];
     x[i] = x[j];
     x[j] = kept;
 }
@@ -62,9 +79,7 @@ INLINE void exchange_corners(const pivoting *f, int64_t j, int64_t p) {
     *entry(holder_of(f, p), p, p) = f->panel.diagonal[j];
     swap_reals(f->panel.diagonal, j, p);
     swap_reals(f->panel.removed, j, p);
-    const int kept = f->pivots[f->first + j];
-    f->pivots[f->first + j] = f->pivots[f->first + p];
-    f->pivots[f->first + p] = kept;
+    swap_ints(f->pivots + f->first, j, p);
 }
 
 /* The rest of that, in those rows: above p, column j changes with row p, and below p with column p. */
@@ -173,34 +188,67 @@ static void factor_panel(call *c, pivoting *f) {
     for (int64_t j = 0; j < f->done - f->first; j++) *entry(columns, j, j) = f->roots[j];
 }
 
-/* Gives one panel the swaps that came after it. */
-static void catch_up(void *context, int64_t panel, UNUSED int member) {
+/* A member's scratch for the last swaps: where each row comes from, and one column. */
+static int64_t catch_up_bytes(int64_t n) { return array_bytes(n, sizeof(int)) + array_bytes(n, sizeof(scalar)); }
+
+static int plan_catch_up(call *c, const pivoting *f, int64_t columns) {
+    return plan_threads(c, square(columns) / 2 * STREAMING_COST, columns / f->width);
+}
+
+/* Gives one panel the swaps that came after it. A column takes them all as one permutation. */
+static void catch_up(void *context, int64_t panel, int member) {
     const pivoting *f = context;
-    const int64_t first = panel * f->width, end = first + f->width, together = f->a.transposed ? f->width : 1;
-    for (int64_t k = first; k < end; k += together)
+    const int64_t n = f->a.rows, first = panel * f->width, end = first + f->width;
+    if (f->a.transposed) {
         for (int64_t j = end; j < f->done; j++)
-            swap_runs(entry(&f->a, j, k), 1, entry(&f->a, f->swapped[j], k), 1, together, false);
+            if (f->swapped[j] != j)
+                swap_runs(entry(&f->a, j, first), 1, entry(&f->a, f->swapped[j], first), 1, f->width, false);
+        return;
+    }
+    arena memory = {f->scratch + member * catch_up_bytes(n), 0};
+    int *source = arena_take(&memory, n, sizeof(int));
+    scalar *was = arena_take(&memory, n, sizeof(scalar));
+    for (int64_t i = end; i < n; i++) source[i] = (int)i;
+    for (int64_t j = end; j < f->done; j++) swap_ints(source, j, f->swapped[j]);
+    for (int64_t k = first; k < end; k++) {
+        scalar *column = entry(&f->a, 0, k);
+        memcpy(was + end, column + end, (size_t)(n - end) * sizeof(scalar));
+#pragma GCC unroll 4
+        for (int64_t i = end; i < n; i++) column[i] = was[source[i]];
+    }
 }
 
 /* The panel's copy comes from the matrix, or goes back, by blocks of rows. */
 typedef struct {
+    const kernels *set;
     view to, from;
+    int64_t height;
 } moving;
 
 static void move_rows(void *context, int64_t block, UNUSED int member) {
     const moving *m = context;
-    const int64_t height = max(PSTRF_BLOCK, m->to.cols);
-    const range rows = {block * height, min((block + 1) * height, m->to.rows)}, cols = {0, m->to.cols};
+    const range rows = {block * m->height, min((block + 1) * m->height, m->to.rows)}, cols = {0, m->to.cols};
     const view to = tile_at(&m->to, rows, cols), from = tile_at(&m->from, rows, cols);
-    TYPED(copy)(&to, &from, block == 0 ? LOWER : FULL);
+    if (to.transposed || from.transposed)
+        m->set->copy_transposing(&to, &from, block == 0 ? LOWER : FULL);
+    else
+        TYPED(copy)(&to, &from, block == 0 ? LOWER : FULL);
 }
 
-static void move_panel(call *c, const view *to, const view *from) {
+static void move_panel(call *c, const pivoting *f, const view *to, const view *from) {
     const int threads = pstrf_panel_threads(c, to->rows, to->cols);
+    moving m = {f->set, *to, *from, threads == 1 ? to->rows : max(PSTRF_BLOCK, to->cols)};
     if (threads == 1)
-        TYPED(copy)(to, from, LOWER);
+        move_rows(&m, 0, 0);
     else
-        team_for(threads, ceil_div(to->rows, max(PSTRF_BLOCK, to->cols)), move_rows, &(moving){*to, *from});
+        team_for(threads, ceil_div(to->rows, m.height), move_rows, &m);
+}
+
+/* The kernel reads whole strips. */
+static void clear_past_last_row(const pivoting *f) {
+    const view *panel = &f->panel.columns;
+    const size_t bytes = (size_t)(-panel->rows & (f->set->strip - 1)) * sizeof(scalar);
+    for (int64_t j = 0; bytes > 0 && j < panel->cols; j++) memset(entry(panel, panel->rows, j), 0, bytes);
 }
 
 /* Plans the update after the panel at that column, and gives its operands. */
@@ -226,7 +274,7 @@ static int64_t lay_out(pivoting *f, int64_t scratch_bytes, arena memory) {
 
 /* The most that any panel needs. */
 static int64_t plan_scratch(call *c, pivoting *f) {
-    int64_t bytes = 0;
+    int64_t bytes = f->a.rows > f->width ? plan_catch_up(c, f, f->a.rows) * catch_up_bytes(f->a.rows) : 0;
     for (int64_t first = 0; first + f->width < f->a.rows; first += f->width) {
         syrk_plan update;
         view target, below;
@@ -240,16 +288,14 @@ static int64_t plan_scratch(call *c, pivoting *f) {
 static void factor(call *c, pivoting *f) {
     const int64_t n = f->a.rows;
     const view *copy = &f->panel.columns;
-    memset(copy->data, 0, (size_t)(f->ld * f->width) * sizeof(scalar));
     for (f->first = 0; f->first < n && f->done == f->first; f->first += f->width) {
         f->rest = subview(&f->a, f->first, f->first, n - f->first, n - f->first);
         const view in_place = subview(&f->rest, 0, 0, f->rest.rows, min(f->width, f->rest.rows));
         f->panel.columns = column_major(copy->data, in_place.rows, in_place.cols, f->ld);
-        for (int64_t j = 0; f->first > 0 && j < copy->cols; j++) /* the rows that run on hold the last panel's */
-            memset(entry(copy, copy->rows, j), 0, (size_t)(-copy->rows & (PANEL_ROWS - 1)) * sizeof(scalar));
-        move_panel(c, copy, &in_place);
+        clear_past_last_row(f);
+        move_panel(c, f, copy, &in_place);
         factor_panel(c, f);
-        move_panel(c, &in_place, copy);
+        move_panel(c, f, &in_place, copy);
         if (f->done < f->first + f->width || f->done == n) break;
         syrk_plan update;
         view target, below;
@@ -257,14 +303,13 @@ static void factor(call *c, pivoting *f) {
         below.data = entry(copy, f->width, 0);
         TYPED(syrk_run)(c, &update, &target, &below, f->scratch);
     }
-    const int64_t panels = f->done / f->width;
-    team_for(plan_threads(c, square(f->done) / 2 * STREAMING_COST, panels), panels, catch_up, f);
+    if (f->done > f->width) team_for(plan_catch_up(c, f, f->done), (f->done - 1) / f->width, catch_up, f);
 }
 
 static NOINLINE int blocked_pstrf(call *c, const view *a, int *pivots, int *rank, real tolerance) {
     const int64_t n = a->rows;
     pivoting f;
-    f.set = plan_kernels(c, n, a->ld);
+    f.set = kernels_of(plan_kernels(c, n, a->ld)->id, INT64_MAX); /* a native one, as BLAS has no pivot search */
     f.a = as_stored(a);
     f.width = c->tile = min(n, c->options->tile ? c->options->tile : pstrf_width(n));
     f.ld = staggered_ld(round_up(n, PANEL_ROWS), sizeof(scalar));

@@ -1,7 +1,8 @@
 /* One column of a pivoted panel: update, scale, and search for the next pivot, in one pass. */
 #include "kernel/native/native.h"
 
-enum { RUN = REGISTERS >= 16 ? 4 / PARTS : 1 }; /* strips at a time, with two sums each to hide the FMA's latency */
+/* Strips at a time, with two sums each to hide the FMA's latency. */
+enum { RUN = REGISTERS < 16 ? 1 : IS_COMPLEX ? 2 : 6 };
 
 INLINE vec finish_strips(int m, const pivot_panel *panel, int64_t i, int64_t j, vec inverse, vec largest) {
     const int64_t ld = panel->columns.ld;
@@ -17,16 +18,21 @@ INLINE vec finish_strips(int m, const pivot_panel *panel, int64_t i, int64_t j, 
         UNROLLED_FOR (int s = 0; s < m; s++)
             sum[0][s] = svec_subtract_product(sum[0][s], svec_load(from + s * LANES), svec_splat(row));
 
+    const lanes below = lanes_between(j + 1 - i, LANES);
     UNROLLED_FOR (int s = 0; s < m; s++, i += LANES) {
         scalar *column = panel->columns.data + i + j * ld;
-        svec x = svec_add(svec_add(sum[0][s], sum[1][s]), svec_load(column));
-        if (s == 0) x = svec_select(lanes_between(j + 1 - i, LANES), x, svec_zero());
+        svec x = svec_load(column), products = svec_add(sum[0][s], sum[1][s]);
+        if (s == 0) { /* above the diagonal lies anything at all */
+            x = svec_select(below, x, svec_zero());
+            products = svec_select(below, products, svec_zero());
+        }
+        x = svec_add(products, x);
         svec_store(column, x = svec_scale(x, inverse));
         vec removed = vec_load(panel->removed + i);
         UNROLLED_FOR (int p = 0; p < PARTS; p++) removed = vec_fma(x.part[p], x.part[p], removed);
         vec_store(panel->removed + i, removed);
         vec left = vec_sub(vec_load(panel->diagonal + i), removed);
-        if (s == 0) left = vec_select(lanes_between(j + 1 - i, LANES), left, vec_splat(-INFINITY));
+        if (s == 0) left = vec_select(below, left, vec_splat(-INFINITY));
         vec_store(panel->left + i, left);
         largest = vec_max(left, largest);
     }
@@ -37,15 +43,15 @@ int64_t NATIVE(_pivot_column)(const pivot_panel *shared, int64_t j, real inverse
     const pivot_panel panel = *shared;
     const int64_t first = part.first & -LANES, rows = part.end;
     vec largest = vec_splat(-INFINITY);
-    int64_t i = first;
-    for (; i + (RUN - 1) * LANES < rows; i += RUN * LANES)
-        largest = finish_strips(RUN, &panel, i, j, vec_splat(inverse), largest);
-    if (RUN > 2 && i + LANES < rows)
-        largest = finish_strips(2, &panel, i, j, vec_splat(inverse), largest), i += 2 * LANES;
-    if (i < rows) largest = finish_strips(1, &panel, i, j, vec_splat(inverse), largest);
+    for (int64_t i = first, m; i < rows; i += m * LANES) {
+        const int64_t strips = ceil_div(rows - i, LANES);
+        m = strips > RUN && strips < 2 * RUN ? strips / 2 : min(strips, RUN); /* a short run waits for its sums */
+        UNROLLED_FOR (int count = RUN; count > 0; count--)
+            if (m == count) largest = finish_strips(count, &panel, i, j, vec_splat(inverse), largest);
+    }
 
     const real best = vec_largest(largest);
-    for (i = first; best > -INFINITY; i += LANES) {
+    for (int64_t i = first; best > -INFINITY; i += LANES) {
         const int lane = vec_find(vec_load(panel.left + i), best);
         if (lane < LANES) return i + lane;
     }
