@@ -5,6 +5,8 @@
 #include "algo/sweep.h"
 #include "base/exceptions.h"
 
+enum { BANDS = 1 };
+
 typedef struct {
     const kernels *set;
     view l;
@@ -25,11 +27,12 @@ static void rotate_band(void *context, int64_t band, UNUSED int member) {
 }
 
 static void rotate(call *c, rotating *r) {
-    r->bands = plan_threads(c, square(r->l.rows) * STREAMING_COST, r->l.rows);
-    if (r->bands == 1)
+    const int threads = plan_threads(c, square(r->l.rows) * STREAMING_COST, r->l.rows);
+    r->bands = BANDS * threads;
+    if (threads == 1)
         r->set->rotate(&r->l, (range){0, r->l.rows}, &r->by);
     else
-        note_threads(c, team_for(r->bands, r->bands, rotate_band, r));
+        note_threads(c, team_for(threads, r->bands, rotate_band, r));
 }
 
 static NOINLINE bool solve_and_rotate(call *c, rotating *r, const view *x) {

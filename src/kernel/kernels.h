@@ -153,16 +153,9 @@ typedef struct {
     /* False if the sum of the squares of the FULL or LOWER part of those runs is NaN or overflows. */
     bool (*squares_are_finite)(const view *a, shape part, range runs);
 
-    /* `count` matrices, one to a lane, with lanes_bytes of scratch. Up to BATCH_ORDER this beats taking them
-     * one by one, and for potrf of many, up to `batch_order`. potrf sets failed[i] for a matrix that is not clearly
-     * definite, and leaves it as it was. */
-    int64_t batch_order;
-    int64_t (*lanes_bytes)(int64_t n, int64_t columns);
-    void (*potrf_lanes)(const view *a, int64_t stride, int64_t count, int *failed, void *scratch);
-    void (*potrs_lanes)(const view *l, int64_t l_stride, const view *b, int64_t b_stride, int64_t count, void *scratch);
-
-    /* A change of rank 1, given p = inv(L) x SOLVE_SCALE. make_rotations returns false, and nothing may be rotated,
-     * unless the result is sure to be a finite factor. `rows` ends a whole number of strips above the last. */
+    /* A change of rank 1, given p = inv(L) x SOLVE_SCALE from a solve that skipped no zero. make_rotations returns
+     * false, and nothing may be rotated, unless the result is sure to be a finite factor. `rows` ends a whole number of
+     * strips above the last. */
     int64_t (*rotation_bytes)(int64_t n);
     bool (*make_rotations)(const view *l, const view *x, const scalar *p, const rotations *out);
     void (*rotate)(const view *l, range rows, const rotations *by);
@@ -171,6 +164,14 @@ typedef struct {
 
     /* to := from, for the FULL or LOWER part. One of them is transposed, and neither is conjugated. */
     void (*copy_transposing)(const view *to, const view *from, shape part);
+
+    /* `count` matrices, one to a lane, with lanes_bytes of scratch. Up to BATCH_ORDER this beats taking them
+     * one by one, and for potrf of many, up to `batch_order`. potrf sets failed[i] for a matrix that is not clearly
+     * definite, and leaves it as it was. */
+    int64_t batch_order;
+    int64_t (*lanes_bytes)(int64_t n, int64_t columns);
+    void (*potrf_lanes)(const view *a, int64_t stride, int64_t count, int *failed, void *scratch);
+    void (*potrs_lanes)(const view *l, int64_t l_stride, const view *b, int64_t b_stride, int64_t count, void *scratch);
 } kernels;
 
 extern const kernels TYPED(openblas), TYPED(avx512), TYPED(avx2), TYPED(neon), TYPED(portable);
