@@ -18,6 +18,7 @@ typedef struct {
     bool on_grid;        /* else it is one PE, with nothing to schedule, and the rest is not set */
     int64_t first_bytes; /* of that PE's two messages */
     bool hermitian;
+    bool reads_all; /* a solve with vectors then skips no zeros, so a NaN anywhere in T shows */
     int threads;
     split rows, chunks;
     tiling inner; /* T's columns */
@@ -92,7 +93,7 @@ INLINE void plan_triangular(call *c, sweep_plan *p, const storage *l, const view
     if (p->on_grid && !is_small) p->by_vectors = has_views && k <= p->set->few_vectors;
     if (p->by_vectors && l->diagonal != REAL_DIAGONAL) p->set = plan_native_kernels(c);
     if (p->on_grid) {
-        p->hermitian = false;
+        p->hermitian = p->reads_all = false;
         TYPED(sweep_plan_grid)(c, p, l, k);
     } else if (!p->by_vectors && n > 0) {
         p->first_bytes = p->set->packed_bytes(k, n);

@@ -84,7 +84,7 @@ static void act_on_vectors(const place *at) {
     }
     const view b_k = sweep_block(p, &p->out, at->source, at->task);
     const view t_ik = open_t_in(at, part_range(&p->rows, at->task->i));
-    if (TYPED(contents_of)(&b_k) == NOT_ONLY_ZEROS)
+    if (p->reads_all || TYPED(contents_of)(&b_k) == NOT_ONLY_ZEROS)
         TYPED(sweep_multiply)(p, at->task, at->member, &t_ik, FULL, SUBTRACT);
 }
 
