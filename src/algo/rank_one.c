@@ -5,13 +5,11 @@
 #include "algo/sweep.h"
 #include "base/exceptions.h"
 
-enum { BANDS = 1 };
-
 typedef struct {
     const kernels *set;
     view l;
     rotations by;
-    int bands;
+    int bands; /* one for each thread, which keeps the runs of memory long */
 } rotating;
 
 /* Bands of rows have equal areas, and end a whole number of strips above the last row. */
@@ -27,12 +25,11 @@ static void rotate_band(void *context, int64_t band, UNUSED int member) {
 }
 
 static void rotate(call *c, rotating *r) {
-    const int threads = plan_threads(c, square(r->l.rows) * STREAMING_COST, r->l.rows);
-    r->bands = BANDS * threads;
-    if (threads == 1)
+    r->bands = plan_threads(c, square(r->l.rows) * STREAMING_COST, r->l.rows);
+    if (r->bands == 1)
         r->set->rotate(&r->l, (range){0, r->l.rows}, &r->by);
     else
-        note_threads(c, team_for(threads, r->bands, rotate_band, r));
+        note_threads(c, team_for(r->bands, r->bands, rotate_band, r));
 }
 
 static NOINLINE bool solve_and_rotate(call *c, rotating *r, const view *x) {
@@ -43,6 +40,7 @@ static NOINLINE bool solve_and_rotate(call *c, rotating *r, const view *x) {
     sweep_plan solve;
     solve.bytes = 0;
     if (!is_small) TYPED(trsm_plan)(c, &solve, &r->l, &p, SWEEP_FORWARD);
+    solve.reads_all = true;
     const int64_t p_bytes = array_bytes(n, sizeof(scalar)), rotation_bytes = r->set->rotation_bytes(n);
     const int64_t bytes = p_bytes + rotation_bytes + solve.bytes;
     char *memory = workspace_open(bytes);
