@@ -25,28 +25,36 @@ INLINE real *row_of(const padded *a, int64_t i) { return packed_at(a, i, a->left
 INLINE real *after_v(const sweep *s, int64_t j) { return packed_at(&s->v, j, s->v.cols); }
 
 /* l := m, given x v'. Returns l + m. */
-INLINE svec reflect_column(svec *l, svec dot, const real *more) {
-    svec both;
-    UNROLLED_FOR (int p = 0; p < PARTS; p++) {
-        const vec m = vec_fma(dot.part[p], vec_splat(more[GAIN]), vec_mul(l->part[p], vec_splat(more[KEEP])));
-        both.part[p] = vec_add(l->part[p], m);
-        l->part[p] = m;
-    }
-    return both;
+INLINE svec reflect_column(svec *l, svec dot, vec keep, vec gain) {
+    const svec was = *l;
+    UNROLLED_FOR (int p = 0; p < PARTS; p++) l->part[p] = vec_fma(dot.part[p], gain, vec_mul(was.part[p], keep));
+    return svec_add(was, *l);
 }
 
-/* Reflects a strip of L, and turns its X V' into L + M. */
-INLINE void reflect_strip(const sweep *s, svec sum[COLS], bool transposed, int64_t i, int64_t j, const window *w) {
+/* Reflects m strips of L, and turns their X V' into L + M. They go side by side, as each column waits for the last.
+ * There are no registers for L, so where it can it goes a column at a time. */
+INLINE void reflect_strips(int m, const sweep *s, block sum, bool transposed, int64_t i, int64_t j, const window *w) {
     const real *more = opaque(after_v(s, j)), *overlaps = more + OVERLAPS + (j & (LANES - COLS)) * SVEC_REALS;
-    scalar *at = data_at(&s->l, transposed, i, j);
-    svec l[COLS];
-    load_strip(l, at, s->l.ld, transposed, w);
+    const bool by_columns = !transposed && !w, writes = s->writes;
+    const int64_t ld = s->l.ld, step = transposed ? LANES * ld : LANES;
+    scalar *const first = data_at(&s->l, transposed, i, j);
+    block l;
+    UNROLLED_FOR (int r = 0; r < m; r++)
+        if (!by_columns) load_strip(l[r], first + r * step, ld, transposed, w);
     UNROLLED_FOR (int q = 0; q < COLS; q++) {
-        UNROLLED_FOR (int before = 0; before < q; before++)
-            sum[q] = svec_subtract_product(sum[q], sum[before], svec_splat_packed(overlaps + before * SVEC_REALS + q));
-        sum[q] = reflect_column(&l[q], sum[q], more + q);
+        UNROLLED_FOR (int before = 0; before < q; before++) {
+            const svec overlap = svec_splat_packed(overlaps + before * SVEC_REALS + q);
+            UNROLLED_FOR (int r = 0; r < m; r++) sum[r][q] = svec_subtract_product(sum[r][q], sum[r][before], overlap);
+        }
+        const vec keep = vec_splat(more[KEEP + q]), gain = vec_splat(more[GAIN + q]);
+        UNROLLED_FOR (int r = 0; r < m; r++) {
+            if (by_columns) l[r][q] = svec_load(first + r * step + q * ld);
+            sum[r][q] = reflect_column(&l[r][q], sum[r][q], keep, gain);
+            if (by_columns && writes) svec_store(first + r * step + q * ld, l[r][q]);
+        }
     }
-    if (s->writes) store_strip(l, at, s->l.ld, transposed, w);
+    UNROLLED_FOR (int r = 0; r < m; r++)
+        if (!by_columns && writes) store_strip(l[r], first + r * step, ld, transposed, w);
 }
 
 /* x -= both v, for one column of m strips of X, and of `count` rows of V. */
@@ -70,7 +78,7 @@ INLINE void subtract_column(int m, int count, block both, real *x, int64_t strid
 INLINE void reflect_block(int m, const sweep *s, bool transposed, int64_t i, int64_t j, const window *w) {
     block sum;
     multiply(m, sum, &s->x, &s->v, i, j, s->x.left, s->x.cols, false);
-    UNROLLED_FOR (int r = 0; r < m; r++) reflect_strip(s, sum[r], transposed, i + r * LANES, j, w);
+    reflect_strips(m, s, sum, transposed, i, j, w);
     real *x = row_of(&s->x, i);
     const int64_t stride = s->x.stride;
 #pragma GCC unroll 2
@@ -151,7 +159,7 @@ INLINE bool generate_column(const sweep *s, int64_t j, svec *l, halves *squares)
         dot = subtract_term(dot, svec_load_packed(x + at), v_c);
     }
     block both;
-    both[0][0] = reflect_column(l, negated_total(dot), more);
+    both[0][0] = reflect_column(l, negated_total(dot), vec_splat(more[KEEP]), vec_splat(more[GAIN]));
     *l = svec_select(lanes_between(lane + 1, LANES), *l, svec_of_real(vec_splat(r)));
     *squares = (halves){svec_zero(), svec_zero()};
     for (int64_t at = 0; at < reals; at += SVEC_REALS) {
