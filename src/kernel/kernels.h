@@ -120,11 +120,11 @@ typedef struct {
     /* x := L x */
     void (*trmv)(const view *l, scalar *x);
 
+    /* The rest are the native sets' alone. */
+
     /* Updates column j of a panel with those to its left, and scales it: in those rows, which lie below
      * j and end with the panel or at a multiple of PANEL_ROWS. Returns the first with the most left on its diagonal. */
     int64_t (*pivot_column)(const pivot_panel *panel, int64_t j, real inverse, range rows);
-
-    /* The rest are the native sets' alone. */
 
     /* potrf up to order 64 in FOLDED_BYTES, with no message. Only in z, where a message would not fit the stack. */
     int64_t (*potrf_folded)(const view *a, real *scratch);

@@ -264,10 +264,6 @@ static void trmv(const view *l, scalar *x) {
 }
 
 /* What BLAS lacks comes from the portable set. */
-static int64_t pivot_column(const pivot_panel *panel, int64_t j, real inverse, range rows) {
-    return TYPED(portable).pivot_column(panel, j, inverse, rows);
-}
-
 const kernels TYPED(openblas) = {
     .id = TCHOL_KERNELS_OPENBLAS,
     .strip = 1,
@@ -287,5 +283,4 @@ const kernels TYPED(openblas) = {
     .gemv = gemv,
     .trsv = trsv,
     .trmv = trmv,
-    .pivot_column = pivot_column,
 };
