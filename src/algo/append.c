@@ -18,6 +18,7 @@ int TYPED(append)(call *c, const view *l, int64_t k) {
     syrk_plan subtract;
     potrf_plan factor;
     TYPED(trsm_plan)(c, &solve, &l11, &columns, SWEEP_FORWARD);
+    solve.reads_all = true;
     TYPED(syrk_plan)(c, &subtract, &l22, &l21);
     TYPED(potrf_plan)(c, &factor, &l22);
     const int64_t copy_bytes = array_bytes(l->rows * k, sizeof(scalar));

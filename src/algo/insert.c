@@ -41,6 +41,7 @@ typedef struct {
 
 static int64_t plan(call *c, plans *p, const blocks *b) {
     TYPED(trsm_plan)(c, &p->above, &b->l11, &b->x1, SWEEP_FORWARD);
+    p->above.reads_all = true;
     TYPED(syrk_plan)(c, &p->subtract, &b->x2, &b->l21);
     TYPED(potrf_plan)(c, &p->factor, &b->x2);
     TYPED(gemm_plan)(c, &p->product, &b->x3, &b->l31, &b->x1);

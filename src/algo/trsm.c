@@ -50,7 +50,7 @@ static void trsm(const place *at) {
     if (solved->empty) return;
     if (!p->pattern.packers) pack_divisor(at);
     p->set->trsm(&z_k, &sweep_row_message(p, at->task, at->member)->message, &solved->message);
-    solved->empty = TYPED(contents_of)(&z_k) != NOT_ONLY_ZEROS;
+    solved->empty = !p->reads_all && TYPED(contents_of)(&z_k) != NOT_ONLY_ZEROS;
     panel_cheapen(&p->columns, solved, NULL);
 }
 
@@ -89,7 +89,7 @@ static void act_on_vectors(const place *at) {
     }
     const view b_k = sweep_block(p, &p->out, at->source, at->task);
     const view t_ik = open_t_in(at, part_range(&p->rows, at->task->i));
-    if (p->bundled || TYPED(contents_of)(&b_k) == NOT_ONLY_ZEROS)
+    if (p->bundled || p->reads_all || TYPED(contents_of)(&b_k) == NOT_ONLY_ZEROS)
         TYPED(sweep_multiply)(p, at->task, at->member, &t_ik, FULL, SUBTRACT);
 }
 

@@ -39,13 +39,24 @@ INLINE real sign_of(update_mode mode) { return mode == ADD || mode == ASSIGN ? 1
 
 /* A panel of pstrf. Each array runs on to a multiple of PANEL_ROWS rows, with a diagonal of -infinity. */
 typedef struct {
-    view columns;   /* column-major; above the diagonal it holds zeros or other finite numbers */
+    view columns;   /* column-major, with zeros from its last row to the end of that strip */
     real *diagonal; /* of the matrix, as the panel found it */
     real *removed;  /* from each of those by the panel's columns so far */
     real *left;     /* scratch */
 } pivot_panel;
 
 enum { PANEL_ROWS = 16, FOLDED_BYTES = (32 * 65 + 8 * 32) * 16 + CACHE_LINE };
+
+/* The rotations of an update (sign 1) or downdate (-1) of rank 1. */
+typedef struct {
+    real *memory;
+    real sign;
+} rotations;
+
+/* The root of the largest number. If a solve does not overflow at this scale, its terms are far from doing so at 1. */
+#define SOLVE_SCALE ((real)(IS_DOUBLE ? 0x1p512 : 0x1p64))
+
+enum { TINY_RANK_ONE = 16 / PARTS }; /* up to this order, scalars are faster than strips */
 
 /* One pass of an update (sign 1) or downdate (-1). A rehearsal does not write L. */
 typedef struct {
@@ -115,11 +126,11 @@ typedef struct {
     /* x := L x */
     void (*trmv)(const view *l, scalar *x);
 
+    /* The rest are the native sets' alone. */
+
     /* Updates column j of a panel with those to its left, and scales it: in those rows, which lie below
      * j and end with the panel or at a multiple of PANEL_ROWS. Returns the first with the most left on its diagonal. */
     int64_t (*pivot_column)(const pivot_panel *panel, int64_t j, real inverse, range rows);
-
-    /* The rest are the native sets' alone. */
 
     /* potrf up to order 64 in FOLDED_BYTES, with no message. Only in z, where a message would not fit the stack. */
     int64_t (*potrf_folded)(const view *a, real *scratch);
@@ -156,8 +167,21 @@ typedef struct {
     /* False if the sum of the squares of the FULL or LOWER part of those runs is NaN or overflows. */
     bool (*squares_are_finite)(const view *a, shape part, range runs);
 
-    /* `count` matrices, one to a lane, with lanes_bytes of scratch. Up to `batch_order` this beats taking them
-     * one by one. potrf sets failed[i] for a matrix that is not clearly definite, and leaves it as it was. */
+    /* A change of rank 1, given p = inv(L) x SOLVE_SCALE from a solve that skipped no zero. make_rotations returns
+     * false, and nothing may be rotated, unless the result is sure to be a finite factor. `rows` ends a whole number of
+     * strips above the last. */
+    int64_t (*rotation_bytes)(int64_t n);
+    bool (*make_rotations)(const view *l, const view *x, const scalar *p, const rotations *out);
+    void (*rotate)(const view *l, range rows, const rotations *by);
+    /* The solve and those two, up to order TINY_RANK_ONE. */
+    bool (*rank_one_tiny)(const view *l, const view *x, real sign);
+
+    /* to := from, for the FULL or LOWER part. One of them is transposed, and neither is conjugated. */
+    void (*copy_transposing)(const view *to, const view *from, shape part);
+
+    /* `count` matrices, one to a lane, with lanes_bytes of scratch. Up to BATCH_ORDER this beats taking them
+     * one by one, and for potrf of many, up to `batch_order`. potrf sets failed[i] for a matrix that is not clearly
+     * definite, and leaves it as it was. */
     int64_t batch_order;
     int64_t (*lanes_bytes)(int64_t n, int64_t columns);
     void (*potrf_lanes)(const view *a, int64_t stride, int64_t count, int *failed, void *scratch);

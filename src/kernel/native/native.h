@@ -15,6 +15,8 @@
 
 enum { TINY = IS_COMPLEX ? 6 : 12 }; /* past this order, vectors are faster */
 
+enum { LANES_ORDER = sizeof(vec) > 32 ? BATCH_ORDER : BATCH_ORDER * 3 / 2 }; /* a group of these fills most of L1 */
+
 int64_t NATIVE(_potrf)(const view *a, const message *out);
 void NATIVE(_trsm)(const view *a, const message *t, const message *out);
 void NATIVE(_syrk)(const view *c, const message *a, update_mode mode);
@@ -45,6 +47,11 @@ double NATIVE(_cheap_share)(const message *a, const message *b);
 int64_t NATIVE(_reflect)(const view *l, bool diagonal, const message *x, const reflection *how);
 int64_t NATIVE(_reflector_bytes)(int64_t cols, int64_t rank);
 bool NATIVE(_squares_are_finite)(const view *a, shape part, range runs);
+int64_t NATIVE(_rotation_bytes)(int64_t n);
+bool NATIVE(_make_rotations)(const view *l, const view *x, const scalar *p, const rotations *out);
+void NATIVE(_rotate)(const view *l, range rows, const rotations *by);
+bool NATIVE(_rank_one_tiny)(const view *l, const view *x, real sign);
+void NATIVE(_copy_transposing)(const view *to, const view *from, shape part);
 int64_t NATIVE(_lanes_bytes)(int64_t n, int64_t columns);
 void NATIVE(_potrf_lanes)(const view *a, int64_t stride, int64_t count, int *failed, void *scratch);
 void NATIVE(_potrs_lanes)(const view *l, int64_t l_stride, const view *b, int64_t b_stride, int64_t count,
