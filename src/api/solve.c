@@ -48,23 +48,3 @@ int PUBLIC(correlate)(int layout, char uplo, int64_t n, int64_t nrhs, const scal
                       int64_t ldb) {
     return run(TYPED(trmm), ROUTINE(correlate), layout, uplo, n, nrhs, l, ldl, b, ldb);
 }
-
-#if IS_DOUBLE
-#if IS_COMPLEX
-#define MIXED_POSV zcposv
-#else
-#define MIXED_POSV dsposv
-#endif
-
-int JOIN(tchol_, MIXED_POSV)(int layout, char uplo, int64_t n, int64_t nrhs, scalar *a, int64_t lda, const scalar *b,
-                             int64_t ldb, scalar *x, int64_t ldx, int *iter) {
-    call c;
-    call_begin(&c);
-    const view matrix = triangle_view(layout, uplo, n, a, lda);
-    const view given = general_view(layout, n, nrhs, b, ldb), solution = general_view(layout, n, nrhs, x, ldx);
-    int bad = check_system(layout, uplo, n, nrhs, a, lda, b, ldb);
-    if (!bad) bad = check_matrix(9, layout, n, nrhs, x, ldx);
-    if (!bad && !iter) bad = -11;
-    return call_end(&c, QUOTE(MIXED_POSV), n, bad ? bad : TYPED(mixed_posv)(&c, &matrix, &given, &solution, iter));
-}
-#endif
