@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 static options from_environment;
 
@@ -21,7 +22,7 @@ static const char *skip_blanks(const char *text) {
 
 /* NULL if the variable is unset or blank. */
 static const char *value_of(const char *variable) {
-    const char *value = secure_getenv(variable);
+    const char *value = system_variable(variable);
     return value && *skip_blanks(value) ? value : NULL;
 }
 

@@ -8,7 +8,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-_Thread_local options thread_options;
+THREAD_LOCAL options thread_options;
 
 options *private_options(void) { return current_options(); }
 

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "base/call.h"
+#include "base/system.h"
 
-/* All zero until the thread's first call. The initial-exec model makes reading it a plain load. */
-extern _Thread_local options thread_options __attribute__((tls_model("initial-exec")));
+/* All zero until the thread's first call. */
+extern THREAD_LOCAL options thread_options;
 
 /* The options that the environment gives. It is read once. */
 const options *environment_options(void);

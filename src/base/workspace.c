@@ -1,15 +1,14 @@
 /* Heap workspace. Fresh pages cost a tenth of a factorization at n = 1000, so a few blocks are kept. */
 #include "base/workspace.h"
 
+#include "base/system.h"
+
 #include <stdatomic.h>
-#include <stdlib.h>
-#include <sys/mman.h>
 
 enum {
-    KEPT_BLOCKS = 8,       /* one for each of that many callers at once */
-    KEPT_BYTES = 64 << 20, /* a job that needs more runs too long to notice its page faults */
-    HUGE_PAGE = 2 << 20,   /* L2 is indexed by physical address: on a huge page, packed tiles do not collide */
-    HUGE_FROM = HUGE_PAGE / 4
+    KEPT_BLOCKS = 8,          /* one for each of that many callers at once */
+    KEPT_BYTES = 64 << 20,    /* a job that needs more runs too long to notice its page faults */
+    HUGE_FROM = HUGE_PAGE / 4 /* L2 is indexed by physical address: on a huge page, packed tiles do not collide */
 };
 
 typedef struct {
@@ -22,9 +21,8 @@ static block *_Atomic kept[KEPT_BLOCKS];
 static block *allocate(int64_t bytes) {
     const int64_t alignment = bytes >= HUGE_FROM ? HUGE_PAGE : CACHE_LINE;
     const int64_t total = round_up(bytes + (int64_t)sizeof(block), alignment);
-    block *fresh = aligned_alloc((size_t)alignment, (size_t)total);
+    block *fresh = system_allocate((size_t)alignment, (size_t)total);
     if (!fresh) return NULL;
-    if (alignment == HUGE_PAGE) madvise(fresh, (size_t)total, MADV_HUGEPAGE);
     fresh->bytes = total - (int64_t)sizeof(block);
     return fresh;
 }
@@ -34,7 +32,7 @@ char *workspace_take_block(int64_t bytes) {
     for (int i = 0; i < KEPT_BLOCKS && !found; i++)
         if (kept[i]) found = atomic_exchange(&kept[i], NULL);
     if (!found || found->bytes < bytes) {
-        free(found);
+        system_free(found);
         found = allocate(bytes);
     }
     return found ? found->memory : NULL;
@@ -46,9 +44,9 @@ void workspace_return_block(char *memory) {
         block *empty = NULL;
         if (atomic_compare_exchange_strong(&kept[i], &empty, used)) used = NULL;
     }
-    free(used);
+    system_free(used);
 }
 
 __attribute__((destructor)) void workspace_free_kept(void) {
-    for (int i = 0; i < KEPT_BLOCKS; i++) free(atomic_exchange(&kept[i], NULL));
+    for (int i = 0; i < KEPT_BLOCKS; i++) system_free(atomic_exchange(&kept[i], NULL));
 }

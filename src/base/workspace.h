@@ -4,7 +4,6 @@
 
 #include "base/common.h"
 
-#include <alloca.h>
 #include <stdalign.h>
 
 /* Holds a factorization up to n = 64, and leaves 10 KiB of a call's 48 for the rest. */
@@ -18,7 +17,7 @@ void workspace_free_kept(void);
 INLINE char *on_cache_line(char *memory) { return memory + (-(uintptr_t)memory & (CACHE_LINE - 1)); }
 
 /* The same from the stack if it is small, which is why these are macros. No run opens a second one. */
-#define workspace_on_stack(bytes) on_cache_line(alloca((size_t)(bytes) + CACHE_LINE))
+#define workspace_on_stack(bytes) on_cache_line(__builtin_alloca((size_t)(bytes) + CACHE_LINE))
 #define workspace_open(bytes) ((bytes) <= STACK_WORKSPACE ? workspace_on_stack(bytes) : workspace_take_block(bytes))
 
 INLINE void workspace_close(char *memory, int64_t bytes) {

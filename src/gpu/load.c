@@ -1,13 +1,10 @@
 #include "gpu/load.h"
 
-#include <dlfcn.h>
+#include "base/system.h"
 
-#define LIBRARY "libtchol_cuda.so.0"
-
-/* libtchol.so looks beside itself. A program that was linked with libtchol.a has no such place. */
 const device_api *load_device(void) {
-    void *library = dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL);
-    if (!library) library = dlopen(INSTALLED_IN "/" LIBRARY, RTLD_NOW | RTLD_LOCAL);
-    const device_api *api = library ? dlsym(library, "tchol_cuda_device") : NULL;
+    void *library = NULL;
+    for (const char *const *file = system_cuda_files; *file && !library; file++) library = system_load(*file);
+    const device_api *api = library ? system_symbol(library, "tchol_cuda_device") : NULL;
     return api && api->abi == DEVICE_ABI ? api : NULL;
 }

@@ -1,10 +1,11 @@
 #include "grid/trace.h"
 
+#include "base/system.h"
+
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 static const char HEAD[] = "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n"
@@ -28,14 +29,11 @@ struct trace_log {
 };
 
 char *trace_create(const char *path) {
-    FILE *file = fopen(path, "ae");
+    FILE *file = system_open_locked(path, true); /* MPI ranks all come here at once */
     if (!file) return NULL;
-    if (flock(fileno(file), LOCK_EX) != 0 || ftruncate(fileno(file), 0) != 0) { /* MPI ranks all come here at once */
-        fclose(file);
-        return NULL;
-    }
-    const bool written = fprintf(file, HEAD, getpid()) > 0 && fputs(TAIL, file) >= 0 && ftell(file) >= 0;
-    return fclose(file) == 0 && written ? realpath(path, NULL) : NULL;
+    const bool written = ftruncate(fileno(file), 0) == 0 && fprintf(file, HEAD, getpid()) > 0 &&
+                         fputs(TAIL, file) >= 0 && ftell(file) >= 0;
+    return system_close_locked(file) && written ? system_full_path(path) : NULL;
 }
 
 /* Opens an event. Times are microseconds, printed as integers to keep the locale out of it. */
@@ -85,19 +83,17 @@ static void put_record(FILE *file, const trace_log *log, const record *r) {
     put_message(file, log, "column", &r->column, r);
 }
 
-/* Writes over the file's tail, under a lock that holds between threads and between processes. */
+/* Writes over the file's tail. */
 static void flush(trace_log *log) {
-    FILE *file = fopen(log->path, "r+e");
-    if (file && flock(fileno(file), LOCK_EX) == 0 && fseek(file, 1 - (long)sizeof TAIL, SEEK_END) == 0) {
+    FILE *file = system_open_locked(log->path, false);
+    if (file && fseek(file, 1 - (long)sizeof TAIL, SEEK_END) == 0) {
         char name[32];
         snprintf(name, sizeof name, "thread %d", log->member);
         put_thread_name(file, log, log->thread, name);
         for (int i = 0; i < log->count; i++) put_record(file, log, &log->records[i]);
         fputs(TAIL, file);
-        fflush(file);
-        flock(fileno(file), LOCK_UN);
     }
-    if (file) fclose(file);
+    if (file) system_close_locked(file);
     log->count = 0;
 }
 
@@ -106,7 +102,7 @@ trace_log *trace_open(const char *path, int member) {
     if (!log) return NULL;
     log->path = path;
     log->process = getpid();
-    log->thread = gettid();
+    log->thread = system_thread();
     log->member = member;
     log->count = 0;
     return log;

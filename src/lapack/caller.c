@@ -1,11 +1,12 @@
 #include "lapack/caller.h"
 
+#include "base/system.h"
+
 #include <stdio.h>
 
 /* The program's own, or its LAPACK's, if either is visible. */
-extern void xerbla_(const char *name, const void *number, size_t length) __attribute__((weak, visibility("default")));
-extern void xerbla_64_(const char *name, const void *number, size_t length)
-    __attribute__((weak, visibility("default")));
+typedef void error_handler(const char *name, const void *number, size_t length);
+WEAK error_handler xerbla_, xerbla_64_;
 
 int report_failure(const char *routine, int result, int bytes) {
     const int64_t number = -result - 1; /* LAPACK has no layout argument */
@@ -13,11 +14,11 @@ int report_failure(const char *routine, int result, int bytes) {
     size_t length = 0;
     for (; routine[length]; length++) name[length] = (char)(routine[length] - 'a' + 'A');
     const int32_t narrow = (int32_t)number;
-    if (bytes == 8 && xerbla_64_)
-        xerbla_64_(name, &number, length);
-    else if (xerbla_)
-        xerbla_(name, bytes == 8 || __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? (const void *)&number : &narrow,
-                length);
+    error_handler *wide = bytes == 8 ? IF_LINKED(xerbla_64_) : NULL, *plain = IF_LINKED(xerbla_);
+    if (wide)
+        wide(name, &number, length);
+    else if (plain)
+        plain(name, bytes == 8 || __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? (const void *)&number : &narrow, length);
     else
         fprintf(stderr, "tchol: argument %d of %s is invalid\n", narrow, name);
     return -narrow;

@@ -4,8 +4,6 @@
 
 #include "base/system.h"
 
-#include <dlfcn.h>
-#include <link.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -21,28 +19,22 @@ typedef struct {
 
 typedef struct {
     uintptr_t start, end;
-    const char *path;
     uint64_t libraries; /* system_libraries() when it was examined */
     bool lasting;       /* the program links a LAPACK, which every module binds to, so the width cannot change */
     host host;
 } module;
 
-static bool is_ours(const void *function) {
-    Dl_info of_function, of_ours;
-    return dladdr(function, &of_function) && dladdr(find_integer_bytes, &of_ours) &&
-           of_function.dli_fbase == of_ours.dli_fbase;
-}
-
 /* A 64-bit LAPACK gives itself away by filling all eight bytes of a result. */
 static int width_in(void *scope) {
-    void (*version)(int64_t *, int64_t *, int64_t *) = dlsym(scope, "ilaver_");
+    void (*version)(int64_t *, int64_t *, int64_t *) = system_symbol(scope, "ilaver_");
     void (*potrf)(const char *, const int64_t *, double *, const int64_t *, int64_t *, size_t) =
-        dlsym(scope, "dpotrf_");
+        system_symbol(scope, "dpotrf_");
     const int64_t order = 0, ones = INT64_C(0x100000001); /* a good leading dimension at either width */
     int64_t result = -1, unused[2];
     if (version)
         version(&result, &unused[0], &unused[1]);
-    else if (potrf && !is_ours(potrf)) /* a module with its own copy of a few routines */
+    else if (potrf &&
+             !system_share_a_library(potrf, find_integer_bytes)) /* a module with its own copy of a few routines */
         potrf("L", &order, &(double){0}, &ones, &result, 1);
     else
         return 0;
@@ -55,37 +47,37 @@ static thread_counter *counter_in(void *scope) {
                                         "scipy_openblas_get_num_threads", "scipy_openblas_get_num_threads64_",
                                         "bli_thread_get_num_threads"};
     thread_counter *counter = NULL;
-    for (size_t i = 0; i < sizeof names / sizeof *names && !counter; i++) counter = dlsym(scope, names[i]);
+    for (size_t i = 0; i < sizeof names / sizeof *names && !counter; i++) counter = system_symbol(scope, names[i]);
     return counter;
 }
 
 /* Adds what a loaded library has, with those that it links. An empty path stands for the global scope. */
 static void examine(const char *path, host *h) {
-    void *scope = *path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : dlopen(NULL, RTLD_LAZY);
+    void *scope = system_hold(path);
     if (!scope) return;
     h->widths |= width_in(scope);
     thread_counter *counter = counter_in(scope);
     for (int i = 0; i < h->counter_count; i++)
         if (h->counters[i] == counter) counter = NULL;
     if (counter && h->counter_count < MOST_COUNTERS) h->counters[h->counter_count++] = counter;
-    dlclose(scope);
+    system_let_go(scope);
 }
 
 typedef struct {
     int skip;
-    char path[1024];
+    char path[LIBRARY_NAME_BYTES];
 } candidate;
 
 /* The loader cannot be called while it lists its libraries, so this takes them one at a time. */
-static int find_candidate(struct dl_phdr_info *library, UNUSED size_t size, void *context) {
+static bool find_candidate(const char *path, void *context) {
     static const char *const words[] = {"lapack", "blas", "blis", "flame", "mkl_rt", "lp64", "atlas"};
     candidate *c = context;
-    const char *slash = strrchr(library->dlpi_name, '/');
+    const char *slash = strrchr(path, '/'), *name = slash ? slash : path;
     bool likely = false;
-    for (size_t i = 0; i < sizeof words / sizeof *words && slash; i++) likely |= strstr(slash, words[i]) != NULL;
-    if (!likely || c->skip-- > 0) return 0;
-    snprintf(c->path, sizeof c->path, "%s", library->dlpi_name);
-    return 1;
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++) likely |= strstr(name, words[i]) != NULL;
+    if (!likely || c->skip-- > 0) return false;
+    snprintf(c->path, sizeof c->path, "%s", path);
+    return true;
 }
 
 static void examine_all(host *h) {
@@ -96,38 +88,25 @@ static void examine_all(host *h) {
     }
 }
 
-/* Widens m->start, an address, to the segment that holds it. */
-static int find_segment(struct dl_phdr_info *library, UNUSED size_t size, void *context) {
-    module *m = context;
-    for (const ElfW(Phdr) *p = library->dlpi_phdr; p < library->dlpi_phdr + library->dlpi_phnum; p++) {
-        const uintptr_t start = library->dlpi_addr + p->p_vaddr;
-        if (p->p_type != PT_LOAD || m->start - start >= p->p_memsz) continue;
-        *m = (module){.start = start, .end = start + p->p_memsz, .path = library->dlpi_name};
-        return 1;
-    }
-    return 0;
-}
-
 static bool is_empty(const host *h) { return !h->widths && !h->counter_count; }
 
 static NOINLINE module examine_module(const void *address, uint64_t libraries) {
-    module m = {.start = (uintptr_t)address, .end = (uintptr_t)address + 1, .path = ""};
-    system_each_library(find_segment, &m);
-    m.libraries = libraries;
+    segment s = {.start = (uintptr_t)address, .end = (uintptr_t)address + 1};
+    system_find_segment(address, &s);
+    module m = {.start = s.start, .end = s.end, .libraries = libraries};
     host global = {0};
     examine("", &global);
     m.lasting = global.widths != 0;
-    if (*m.path) examine(m.path, &m.host);
+    if (*s.library) examine(s.library, &m.host);
     if (is_empty(&m.host)) m.host = global;
     if (is_empty(&m.host)) examine_all(&m.host);
     if (!m.host.widths) m.host.widths = global.widths;
-    dlerror(); /* the program must not find tchol's failed searches there */
     return m;
 }
 
 static const host *host_at(const void *address, bool only_for_width) {
-    static _Thread_local module known[REMEMBERED] __attribute__((tls_model("initial-exec")));
-    static _Thread_local unsigned replaced __attribute__((tls_model("initial-exec")));
+    static THREAD_LOCAL module known[REMEMBERED];
+    static THREAD_LOCAL unsigned replaced;
     module *m = known;
     while (m < known + REMEMBERED && (uintptr_t)address - m->start >= m->end - m->start) m++;
     const bool is_known = m < known + REMEMBERED;

@@ -19,18 +19,18 @@ static int64_t ranks_launched_here(void) {
 
 /* Each core is shared out among the ranks that may run on it. */
 static bool share_cores(MPI_Comm comm, int *ranks, double *share) {
-    cpu_set_t mine;
+    core_set mine;
     team_cores(&mine);
-    unsigned short users[CPU_SETSIZE];
-    for (size_t core = 0; core < CPU_SETSIZE; core++) users[core] = CPU_ISSET(core, &mine) != 0;
+    unsigned short users[MOST_CORES];
+    for (int core = 0; core < MOST_CORES; core++) users[core] = has_core(&mine, core);
     MPI_Comm node;
     if (MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node) != MPI_SUCCESS) return false;
     const bool counted =
         MPI_Comm_size(node, ranks) == MPI_SUCCESS &&
-        MPI_Allreduce(MPI_IN_PLACE, users, CPU_SETSIZE, MPI_UNSIGNED_SHORT, MPI_SUM, node) == MPI_SUCCESS;
+        MPI_Allreduce(MPI_IN_PLACE, users, MOST_CORES, MPI_UNSIGNED_SHORT, MPI_SUM, node) == MPI_SUCCESS;
     MPI_Comm_free(&node);
-    for (size_t core = 0; core < CPU_SETSIZE && counted; core++)
-        if (CPU_ISSET(core, &mine)) *share += 1.0 / users[core];
+    for (int core = 0; core < MOST_CORES && counted; core++)
+        if (has_core(&mine, core)) *share += 1.0 / users[core];
     return counted;
 }
 

@@ -2,19 +2,15 @@
  * the cores, so a second set would only fight them. GNU's, LLVM's and Intel's runtimes all export GOMP_parallel. */
 #include "team/job.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <unistd.h>
 
 /* Weak references find a runtime that the program links, even statically. They do not load one. */
-#pragma GCC visibility push(default)
-__attribute__((weak)) void GOMP_parallel(void (*body)(void *), void *argument, unsigned threads, unsigned flags);
-__attribute__((weak)) int omp_get_max_threads(void), omp_get_num_threads(void), omp_get_thread_num(void),
-    omp_get_level(void), omp_get_active_level(void), omp_get_max_active_levels(void), omp_get_proc_bind(void),
-    omp_get_num_places(void), omp_get_place_num_procs(int place), omp_pause_resource_all(int kind);
-__attribute__((weak)) void omp_get_place_proc_ids(int place, int *cores);
-#pragma GCC visibility pop
+WEAK void GOMP_parallel(void (*body)(void *), void *argument, unsigned threads, unsigned flags);
+WEAK int omp_get_max_threads(void), omp_get_num_threads(void), omp_get_thread_num(void), omp_get_level(void),
+    omp_get_active_level(void), omp_get_max_active_levels(void), omp_get_proc_bind(void), omp_get_num_places(void),
+    omp_get_place_num_procs(int place), omp_pause_resource_all(int kind);
+WEAK void omp_get_place_proc_ids(int place, int *cores);
 
 typedef struct {
     __typeof__(GOMP_parallel) *parallel;
@@ -30,10 +26,10 @@ static _Atomic enum { NOT_FOUND, BEING_STORED, FOUND } search;
 static _Atomic bool forked; /* libgomp's workers are gone in a child, and it would wait for them */
 
 /* Each thread of the program has a team of its own. */
-static _Thread_local struct {
+static THREAD_LOCAL struct {
     int largest;       /* that is known to be possible */
     bool started_here; /* by tchol, not by the program */
-} borrowed __attribute__((tls_model("initial-exec")));
+} borrowed;
 
 /* Without tchol there would be no team, and the child could start one. The program's own team is left alone, since
  * pausing it loses its threadprivate data. */
@@ -48,40 +44,35 @@ static void in_child(void) { forked = true; }
 
 typedef struct {
     int wanted;
-    pid_t newest;
+    int newest;
 } trial;
 
 static void *extend_trial(void *argument) {
     trial *t = argument;
     pthread_t next;
-    t->newest = gettid();
+    t->newest = system_thread();
     if (--t->wanted > 0 && pthread_create(&next, NULL, extend_trial, t) == 0) pthread_join(next, NULL);
     return NULL;
 }
 
 /* A runtime ends the program if it cannot make a thread, so tchol first makes that many itself, all alive at once.
  * Returns the id of the last, or 0 if there was no room. */
-static pid_t try_threads(int count) {
+static int try_threads(int count) {
     trial t = {.wanted = count + 1};
     extend_trial(&t);
     return t.wanted > 0 ? 0 : t.newest;
 }
 
 static void *find(void *linked, const char *name, bool *complete) {
-    void *function = linked || !*complete ? linked : dlsym(RTLD_DEFAULT, name);
+    void *function = linked || !*complete ? linked : system_symbol(NULL, name);
     if (!function) *complete = false;
     return function;
-}
-
-static bool share_a_library(const void *a, const void *b) {
-    Dl_info of_a, of_b;
-    return a && b && dladdr(a, &of_a) && dladdr(b, &of_b) && of_a.dli_fbase == of_b.dli_fbase;
 }
 
 /* A runtime that some other module loaded privately is out of sight, and stays unstarted. Returns false if
  * the search is worth repeating. */
 static NOINLINE bool look_for_runtime(void) {
-#define FIND(function) find(function, #function, &complete)
+#define FIND(function) find(IF_LINKED(function), #function, &complete)
     bool complete = true;
     runtime found = {.parallel = FIND(GOMP_parallel)};
     found.max_threads = FIND(omp_get_max_threads);
@@ -95,13 +86,12 @@ static NOINLINE bool look_for_runtime(void) {
     found.place_num_procs = FIND(omp_get_place_num_procs);
     found.place_proc_ids = FIND(omp_get_place_proc_ids);
     found.pause = FIND(omp_pause_resource_all);
-    found.is_gnu = complete && !share_a_library(found.parallel, dlsym(RTLD_DEFAULT, "__kmpc_fork_call"));
-    dlerror(); /* the program must not find tchol's failed searches there */
+    found.is_gnu = complete && !system_share_a_library(found.parallel, system_symbol(NULL, "__kmpc_fork_call"));
     if (complete && !found.is_gnu && !try_threads(1)) return false; /* those start up at the first question */
     __typeof__(+search) expected = NOT_FOUND;
     if (!complete || !atomic_compare_exchange_strong(&search, &expected, BEING_STORED)) return true;
     omp = found;
-    pthread_atfork(before_fork, NULL, in_child);
+    system_at_fork(before_fork, NULL, in_child);
     forked = system_was_forked();
     search = FOUND;
     return true;
@@ -126,21 +116,21 @@ int openmp_threads(void) {
     return may_nest() ? omp.max_threads() : 1;
 }
 
-void openmp_add_cores(cpu_set_t *cores) {
+void openmp_add_cores(core_set *cores) {
     if (!can_borrow() || !omp.proc_bind()) return;
     for (int place = 0; place < omp.num_places(); place++) {
-        int ids[CPU_SETSIZE];
+        int ids[MOST_CORES];
         const int count = omp.place_num_procs(place);
-        if (count > CPU_SETSIZE) continue;
+        if (count > MOST_CORES) continue;
         omp.place_proc_ids(place, ids);
-        for (int i = 0; i < count; i++) CPU_SET((size_t)ids[i], cores);
+        for (int i = 0; i < count; i++) add_core(cores, ids[i]);
     }
 }
 
 typedef struct {
     const team_job *job;
     int members;
-    pid_t first_worker;
+    int first_worker;
 } region;
 
 static void run_member(void *argument) {
@@ -150,12 +140,12 @@ static void run_member(void *argument) {
         r->members = (int)min(omp.num_threads(), r->job->size);
         job_serve(r->job, 0);
     } else if (member < r->job->size) {
-        if (member == 1) r->first_worker = gettid();
-        fenv_t own;
-        fegetenv(&own);
+        if (member == 1) r->first_worker = system_thread();
+        float_mode own;
+        get_float_mode(&own);
         job_adopt_mode(r->job);
         job_serve(r->job, member);
-        fesetenv(&own);
+        set_float_mode(&own);
     }
 }
 
@@ -168,7 +158,7 @@ int openmp_run(const team_job *job) {
     /* libgomp ends the threads that a smaller region leaves out. So all of them come, and the rest leave at once. */
     const int size = omp.is_gnu ? (int)max(job->size, omp.max_threads()) : job->size;
 
-    pid_t newest = 0;
+    int newest = 0;
     if (size > borrowed.largest) {
         newest = try_threads(size);
         if (!newest) return 0;

@@ -5,14 +5,11 @@
 #include "team/job.h"
 
 #include <errno.h>
-#include <link.h>
 #include <pthread.h>
-#include <semaphore.h>
-#include <signal.h>
+#include <sched.h>
 #include <stdalign.h>
 #include <stdatomic.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     STACK_BYTES = 256 << 10,
@@ -35,7 +32,7 @@ typedef enum {
 
 typedef struct {
     const team_job *job;
-    pid_t caller;
+    int caller;
     int core; /* the caller's */
 } offer;
 
@@ -47,7 +44,8 @@ typedef struct {
     int member;
     uint64_t offers; /* so far */
     pthread_t thread;
-    sem_t alarm;
+    pthread_cond_t alarm; /* macOS has no semaphore with a time limit */
+    pthread_mutex_t alarm_lock;
     bool has_alarm;
 } worker;
 
@@ -60,7 +58,9 @@ static bool change_state(worker *w, worker_state from, worker_state to) {
 
 static bool wake(worker *w) {
     if (!w->asleep || !atomic_exchange(&w->asleep, false)) return false;
-    sem_post(&w->alarm);
+    pthread_mutex_lock(&w->alarm_lock); /* now it waits, or has yet to look at `asleep` */
+    pthread_mutex_unlock(&w->alarm_lock);
+    pthread_cond_signal(&w->alarm);
     return true;
 }
 
@@ -70,37 +70,32 @@ static void wake_some(void) {
         if (w->state == OFFERED) woken += wake(w);
 }
 
-/* Returns false if the worker has expired. */
-static bool sleep_until_needed(worker *w) {
+/* Returns false if the time ran out. */
+static bool wait_for_alarm(worker *w) {
     struct timespec deadline;
     clock_gettime(CLOCK_REALTIME, &deadline);
     deadline.tv_sec += LIFETIME_SECONDS;
+    int error = 0;
+    pthread_mutex_lock(&w->alarm_lock);
+    while (w->asleep && !error) error = pthread_cond_timedwait(&w->alarm, &w->alarm_lock, &deadline);
+    pthread_mutex_unlock(&w->alarm_lock);
+    return error != ETIMEDOUT;
+}
+
+/* Returns false if the worker has expired. */
+static bool sleep_until_needed(worker *w) {
     w->asleep = true;
     const bool needed = w->state == OFFERED || w->state == LEAVING;
-    const bool timed_out = !needed && sem_timedwait(&w->alarm, &deadline) != 0 && errno == ETIMEDOUT;
+    const bool timed_out = !needed && !wait_for_alarm(w);
     w->asleep = false;
     wake_some();
     return !timed_out || !change_state(w, IDLE, EXPIRED);
 }
 
-/* Takes the caller's affinity. The kernel often wakes a thread on its waker's core, where the two would take turns
- * for milliseconds, so it also moves off that one. */
-static void settle_beside(pid_t caller, int core) {
-    cpu_set_t theirs, own;
-    if (sched_getaffinity(caller, sizeof theirs, &theirs) != 0) return;
-    system_affinity(&own);
-    if (sched_getcpu() == core && CPU_COUNT(&theirs) > 1) {
-        own = theirs;
-        CPU_CLR((size_t)core, &own);
-        sched_setaffinity(0, sizeof own, &own);
-    }
-    if (!CPU_EQUAL(&own, &theirs)) sched_setaffinity(0, sizeof theirs, &theirs);
-}
-
 /* What a worker remembers between turns. */
 typedef struct {
     uint64_t started; /* the last offer that it took */
-    pid_t caller;     /* that it has settled beside since it woke */
+    int caller;       /* that it has settled beside since it woke */
     int pauses;
 } progress;
 
@@ -112,11 +107,11 @@ static bool take_turn(worker *w, progress *p) {
     const bool is_new = number != p->started;
     if (is_new) job_adopt_mode(o.job);
     p->started = number;
-    const bool must_settle = is_new && (o.caller != p->caller || sched_getcpu() == o.core);
+    const bool must_settle = is_new && (o.caller != p->caller || system_core() == o.core);
     const turn outcome = must_settle ? TURN_WORKED : o.job->work(o.job->context, w->member);
     atomic_store_explicit(&w->state, outcome == TURN_FINISHED ? FINISHED : OFFERED, memory_order_release);
 
-    if (must_settle) settle_beside(o.caller, o.core);
+    if (must_settle) system_settle_beside(o.caller, o.core);
     p->caller = o.caller;
     if (outcome == TURN_IDLE)
         team_wait(&p->pauses);
@@ -128,7 +123,7 @@ static bool take_turn(worker *w, progress *p) {
 static void *live(void *argument) {
     worker *w = argument;
     progress p = {0};
-    pthread_setname_np(pthread_self(), "tchol");
+    system_name_thread("tchol");
     int64_t idle_since = 0;
     while (w->state != LEAVING) {
         if (take_turn(w, &p)) {
@@ -147,29 +142,11 @@ static void *live(void *argument) {
     return NULL;
 }
 
-static int add_thread_storage(struct dl_phdr_info *library, UNUSED size_t size, void *bytes) {
-    for (int i = 0; i < library->dlpi_phnum; i++)
-        if (library->dlpi_phdr[i].p_type == PT_TLS) *(size_t *)bytes += library->dlpi_phdr[i].p_memsz;
-    return 0;
-}
-
-/* The program's signals go to its own threads. Those that a thread causes itself cannot be put off. */
 static NOINLINE bool start(worker *w) {
-    if (!w->has_alarm) w->has_alarm = sem_init(&w->alarm, 0, 0) == 0;
-    size_t stack = STACK_BYTES; /* glibc takes the program's thread storage out of it */
-    system_each_library(add_thread_storage, &stack);
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, (size_t)round_up((int64_t)stack, 64 << 10));
-    sigset_t blocked, own;
-    sigfillset(&blocked);
-    sigdelset(&blocked, SIGSEGV);
-    sigdelset(&blocked, SIGBUS);
-    pthread_sigmask(SIG_SETMASK, &blocked, &own);
-    const bool started = w->has_alarm && pthread_create(&w->thread, &attributes, live, w) == 0;
-    pthread_sigmask(SIG_SETMASK, &own, NULL);
-    pthread_attr_destroy(&attributes);
-    return started;
+    if (!w->has_alarm)
+        w->has_alarm = pthread_mutex_init(&w->alarm_lock, NULL) == 0 && pthread_cond_init(&w->alarm, NULL) == 0;
+    const int64_t stack = round_up(STACK_BYTES + (int64_t)system_stack_overhead(), 64 << 10);
+    return w->has_alarm && system_start_thread(&w->thread, (size_t)stack, live, w);
 }
 
 static void stop_if_idle(worker *w) {
@@ -182,7 +159,7 @@ static void stop_if_idle(worker *w) {
 }
 
 /* Also before the code is unloaded, and before a fork, which a program should find as free of threads as it left it. */
-__attribute__((destructor)) void team_release(void) {
+AT_UNLOAD void team_release(void) {
     for (worker *w = workers; w < workers + workers_used; w++) stop_if_idle(w);
 }
 
@@ -191,7 +168,7 @@ static void forget_workers(void) {
     workers_used = callers = 0;
 }
 
-static void watch_forks(void) { pthread_atfork(team_release, NULL, forget_workers); }
+static void watch_forks(void) { system_at_fork(team_release, NULL, forget_workers); }
 
 static void use_workers(int count) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -204,9 +181,9 @@ static void use_workers(int count) {
 /* Callers and workers together do not outnumber the cores, unless one caller alone asks for that. */
 static int workers_allowed(int size, int calling) {
     if (calling == 1) return size - 1;
-    cpu_set_t cores;
+    core_set cores;
     system_affinity(&cores);
-    return (int)max(max(size, min(CPU_COUNT(&cores), system_quota())) - calling, 0);
+    return (int)max(max(size, min(core_count(&cores), system_quota())) - calling, 0);
 }
 
 static int recruit(const offer *o, int allowed) {
@@ -239,7 +216,7 @@ static void dismiss(worker *w) {
 }
 
 int pool_run(const team_job *job) {
-    const offer o = {job, gettid(), sched_getcpu()};
+    const offer o = {job, system_thread(), system_core()};
     const int allowed = workers_allowed(job->size, ++callers);
     const int members = recruit(&o, allowed);
     job_serve(job, 0);

@@ -1,8 +1,9 @@
 #include "team/job.h"
 
 #include <pthread.h>
+#include <sched.h>
 
-void team_cores(cpu_set_t *cores) {
+void team_cores(core_set *cores) {
     system_affinity(cores);
     openmp_add_cores(cores);
 }
@@ -13,9 +14,9 @@ int team_limit(const options *o) {
     if (limit == 0) limit = o->omp_num_threads ? o->omp_num_threads : TCHOL_MAX_THREADS;
     if (limit > 1 && o->lapack_caller) limit = min(limit, o->lapack_caller->blas_threads(o->lapack_caller));
     if (limit == 1) return 1;
-    cpu_set_t cores;
+    core_set cores;
     team_cores(&cores);
-    return (int)clamp(min(CPU_COUNT(&cores), system_quota()), 1, limit);
+    return (int)clamp(min(core_count(&cores), system_quota()), 1, limit);
 }
 
 void job_serve(const team_job *job, int member) {
@@ -38,7 +39,7 @@ int team_run(int size, team_work *work, void *context) {
     }
     int cancellation; /* the others work on this thread's stack */
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
-    fegetenv(&job.mode);
+    get_float_mode(&job.mode);
     int members = openmp_run(&job);
     if (members == 0) members = pool_run(&job);
     pthread_setcancelstate(cancellation, NULL);

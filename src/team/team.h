@@ -7,7 +7,7 @@
 /* The ceiling on a team that starts here and now, from the options or else from the program's own limits. */
 int team_limit(const options *o) SHARED(team_limit);
 /* The cores that such a team could run on. */
-void team_cores(cpu_set_t *cores) SHARED(team_cores);
+void team_cores(core_set *cores) SHARED(team_cores);
 
 /* A member works in turns, and between two it holds nothing. So a call need not wait for one that is idle. */
 typedef enum {

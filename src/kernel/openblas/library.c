@@ -2,7 +2,6 @@
 
 #include "base/system.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -38,22 +37,30 @@ static bool is_suitable(void *candidate) {
                                          "cpotrf_",
                                          "zpotrf_"};
     for (size_t i = 0; i < sizeof needed / sizeof *needed; i++)
-        if (!dlsym(candidate, needed[i])) return false;
-    const char *(*configuration)(void) = dlsym(candidate, "openblas_get_config");
+        if (!system_symbol(candidate, needed[i])) return false;
+    const char *(*configuration)(void) = system_symbol(candidate, "openblas_get_config");
     return configuration && !strstr(configuration(), "USE64BITINT");
 }
 
 /* OpenBLAS binds to the program's runtime if there is one, and else to its own. */
 static void *openmp_symbol(const char *name) {
-    void *global = dlsym(RTLD_DEFAULT, name);
+    void *global = system_symbol(NULL, name);
     return global ? global : openblas_symbol(name);
 }
 
+/* With OMP_PROC_BIND, the runtime of the OpenMP build pins the thread that loads it. */
+static void *load_unpinned(const char *file) {
+    core_set before, after;
+    system_affinity(&before);
+    void *loaded = system_load(file);
+    system_affinity(&after);
+    if (!same_cores(&before, &after)) system_set_affinity(&before);
+    return loaded;
+}
+
 static void open_library(void) {
-    cpu_set_t cores; /* with OMP_PROC_BIND, the runtime of the OpenMP build pins the thread that loads it */
-    system_affinity(&cores);
-    void *candidate = dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL);
-    sched_setaffinity(0, sizeof cores, &cores);
+    void *candidate = NULL;
+    for (const char *const *file = system_openblas_files; *file && !candidate; file++) candidate = load_unpinned(*file);
     if (!candidate || !is_suitable(candidate)) return;
     library = candidate;
     build = ((int (*)(void))openblas_symbol("openblas_get_parallel"))();
@@ -61,7 +68,7 @@ static void open_library(void) {
         build == BUILD_OPENMP ? openmp_symbol("omp_get_max_threads") : openblas_symbol("openblas_get_num_threads");
     set_threads =
         build == BUILD_OPENMP ? openmp_symbol("omp_set_num_threads") : openblas_symbol("openblas_set_num_threads");
-    pthread_atfork(take_lock, drop_lock, drop_lock_in_child);
+    system_at_fork(take_lock, drop_lock, drop_lock_in_child);
 }
 
 bool openblas_load(void) {
@@ -70,7 +77,7 @@ bool openblas_load(void) {
     return library != NULL;
 }
 
-void *openblas_symbol(const char *name) { return dlsym(library, name); }
+void *openblas_symbol(const char *name) { return system_symbol(library, name); }
 
 int openblas_enter(void) {
     if (build == BUILD_OPENMP) { /* it follows this thread's OpenMP count */

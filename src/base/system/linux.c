@@ -1,16 +1,38 @@
+/* Linux, with glibc or musl. */
 #include "base/system.h"
 
 #include <fcntl.h>
 #include <link.h>
-#include <pthread.h>
-#include <stdio.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
-void system_affinity(cpu_set_t *cores) {
-    if (sched_getaffinity(0, sizeof *cores, cores) == 0) return;
-    memset(cores, 0xff, sizeof *cores); /* the machine has more cores than a set can name */
+/* A core_set is laid out as the kernel's masks are. Thread 0 is the calling one. */
+static bool affinity_of(int thread, core_set *cores) {
+    return sched_getaffinity(thread, sizeof *cores, (cpu_set_t *)cores) == 0;
+}
+
+void system_affinity(core_set *cores) {
+    if (!affinity_of(0, cores)) memset(cores, 0xff, sizeof *cores); /* the machine has more than a set can name */
+}
+
+void system_set_affinity(const core_set *cores) { sched_setaffinity(0, sizeof *cores, (const cpu_set_t *)cores); }
+
+int system_core(void) { return sched_getcpu(); }
+
+/* On one core, the two would take turns for milliseconds. */
+void system_settle_beside(int thread, int core) {
+    core_set theirs, own;
+    if (!affinity_of(thread, &theirs)) return;
+    system_affinity(&own);
+    if (core >= 0 && system_core() == core && core_count(&theirs) > 1) {
+        own = theirs;
+        own.words[core / 64] &= ~(UINT64_C(1) << core % 64);
+        system_set_affinity(&own);
+    }
+    if (!same_cores(&own, &theirs)) system_set_affinity(&theirs);
 }
 
 /* The start of a file as a string, which is empty if it cannot be read. */
@@ -76,6 +98,10 @@ int system_quota(void) {
     return quota;
 }
 
+int system_thread(void) { return (int)syscall(SYS_gettid); } /* glibc has no gettid before 2.30 */
+
+void system_name_thread(const char *name) { pthread_setname_np(pthread_self(), name); }
+
 bool system_was_forked(void) {
     enum { FIELDS_BEFORE_FLAGS = 7, PF_FORKNOEXEC = 0x40 };
     char text[256];
@@ -84,6 +110,13 @@ bool system_was_forked(void) {
     return !field || strtoul(field, NULL, 10) & PF_FORKNOEXEC;
 }
 
+const char *system_variable(const char *name) { return secure_getenv(name); }
+
+/* Fedora gives its threaded builds names of their own. */
+const char *const system_openblas_files[] = {"libopenblas.so.0", "libopenblasp.so.0", "libopenblaso.so.0", NULL};
+/* libtchol.so looks beside itself. A program that was linked with libtchol.a has no such place. */
+const char *const system_cuda_files[] = {"libtchol_cuda.so.0", INSTALLED_IN "/libtchol_cuda.so.0", NULL};
+
 /* The loader's lock is not released in a child, so no fork may happen while tchol holds it. */
 static pthread_mutex_t listing = PTHREAD_MUTEX_INITIALIZER;
 
@@ -91,7 +124,7 @@ static void begin_listing(void) { pthread_mutex_lock(&listing); }
 static void end_listing(void) { pthread_mutex_unlock(&listing); }
 static void watch_forks(void) { pthread_atfork(begin_listing, end_listing, end_listing); }
 
-int system_each_library(int (*visit)(struct dl_phdr_info *library, size_t size, void *context), void *context) {
+static int each_library(int (*visit)(struct dl_phdr_info *library, size_t size, void *context), void *context) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_forks);
     begin_listing();
@@ -107,6 +140,54 @@ static int count_changes(struct dl_phdr_info *library, UNUSED size_t size, void 
 
 uint64_t system_libraries(void) {
     uint64_t changes = 1;
-    system_each_library(count_changes, &changes);
+    each_library(count_changes, &changes);
     return changes;
+}
+
+static int add_thread_storage(struct dl_phdr_info *library, UNUSED size_t size, void *bytes) {
+    for (int i = 0; i < library->dlpi_phnum; i++)
+        if (library->dlpi_phdr[i].p_type == PT_TLS) *(size_t *)bytes += library->dlpi_phdr[i].p_memsz;
+    return 0;
+}
+
+size_t system_stack_overhead(void) {
+    size_t bytes = 0;
+    each_library(add_thread_storage, &bytes);
+    return bytes;
+}
+
+typedef struct {
+    library_visitor *visit;
+    void *context;
+} tour;
+
+static int visit_name(struct dl_phdr_info *library, UNUSED size_t size, void *context) {
+    const tour *t = context;
+    return t->visit(library->dlpi_name, t->context);
+}
+
+bool system_each_library(library_visitor *visit, void *context) {
+    return each_library(visit_name, &(tour){visit, context});
+}
+
+typedef struct {
+    uintptr_t address;
+    segment *found;
+} search;
+
+static int find_segment(struct dl_phdr_info *library, UNUSED size_t size, void *context) {
+    const search *s = context;
+    for (const ElfW(Phdr) *p = library->dlpi_phdr; p < library->dlpi_phdr + library->dlpi_phnum; p++) {
+        const uintptr_t start = library->dlpi_addr + p->p_vaddr;
+        if (p->p_type != PT_LOAD || s->address - start >= p->p_memsz) continue;
+        s->found->start = start;
+        s->found->end = start + p->p_memsz;
+        snprintf(s->found->library, sizeof s->found->library, "%s", library->dlpi_name);
+        return 1;
+    }
+    return 0;
+}
+
+void system_find_segment(const void *address, segment *found) {
+    each_library(find_segment, &(search){(uintptr_t)address, found});
 }
