@@ -8,10 +8,12 @@
     kernels watched_##set __asm__("__wrap_d_" #set)
 
 WATCHED(portable);
-#if defined(__x86_64__)
+#if defined(HAS_AVX512)
 WATCHED(avx512);
+#endif
+#if defined(HAS_AVX2)
 WATCHED(avx2);
-#elif defined(__aarch64__)
+#elif defined(HAS_NEON)
 WATCHED(neon);
 #endif
 
@@ -81,18 +83,22 @@ static bool squares_are_finite(const view *a, shape part, range runs) {
 
 void traffic_watch(void) {
     watched_portable = real_portable;
-#if defined(__x86_64__)
+#if defined(HAS_AVX512)
     watched_avx512 = real_avx512;
+#endif
+#if defined(HAS_AVX2)
     watched_avx2 = real_avx2;
-#elif defined(__aarch64__)
+#elif defined(HAS_NEON)
     watched_neon = real_neon;
 #endif
     if (tchol_get_kernels() == TCHOL_KERNELS_OPENBLAS) tchol_set_kernels(TCHOL_KERNELS_PORTABLE);
     kernels *set = &watched_portable;
-#if defined(__x86_64__)
+#if defined(HAS_AVX512)
     if (tchol_get_kernels() == TCHOL_KERNELS_AVX512) set = &watched_avx512;
+#endif
+#if defined(HAS_AVX2)
     if (tchol_get_kernels() == TCHOL_KERNELS_AVX2) set = &watched_avx2;
-#elif defined(__aarch64__)
+#elif defined(HAS_NEON)
     if (tchol_get_kernels() == TCHOL_KERNELS_NEON) set = &watched_neon;
 #endif
     given = *set;

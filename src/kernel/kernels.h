@@ -148,10 +148,12 @@ INLINE const kernels *kernels_of(tchol_kernels set, int64_t ld) {
 #if defined(OUTSIDE_LIBTCHOL)
     return TYPED(shared_kernels)(set, ld);
 #else
-#if defined(__x86_64__)
+#if defined(HAS_AVX512)
     if (set == TCHOL_KERNELS_AVX512) return &TYPED(avx512);
+#endif
+#if defined(HAS_AVX2)
     if (set == TCHOL_KERNELS_AVX2) return &TYPED(avx2);
-#elif defined(__aarch64__)
+#elif defined(HAS_NEON)
     if (set == TCHOL_KERNELS_NEON) return &TYPED(neon);
 #endif
     if (set == TCHOL_KERNELS_OPENBLAS && ld <= INT32_MAX) return &TYPED(openblas); /* its integers are 32 bits */

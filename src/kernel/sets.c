@@ -48,9 +48,12 @@ static processor this_processor(void) {
 }
 
 bool kernel_set_usable(tchol_kernels set) {
-    if (set == TCHOL_KERNELS_AVX2) return this_processor().avx2;
+#if defined(HAS_AVX512)
     if (set == TCHOL_KERNELS_AVX512) return this_processor().avx512;
-#if defined(__aarch64__)
+#endif
+#if defined(HAS_AVX2)
+    if (set == TCHOL_KERNELS_AVX2) return this_processor().avx2;
+#elif defined(HAS_NEON)
     if (set == TCHOL_KERNELS_NEON) return true;
 #endif
     if (set == TCHOL_KERNELS_OPENBLAS) return openblas_load();

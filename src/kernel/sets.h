@@ -4,6 +4,17 @@
 #include "base/common.h"
 #include "tchol.h"
 
+/* The native sets in this build. `make KERNELS=` leaves some out. */
+#if defined(__x86_64__) && !defined(WITHOUT_avx512)
+#define HAS_AVX512
+#endif
+#if defined(__x86_64__) && !defined(WITHOUT_avx2)
+#define HAS_AVX2
+#endif
+#if defined(__aarch64__) && !defined(WITHOUT_neon)
+#define HAS_NEON
+#endif
+
 /* Asking about TCHOL_KERNELS_OPENBLAS loads OpenBLAS. */
 bool kernel_set_usable(tchol_kernels set);
 /* The best of the SIMD sets, or else OpenBLAS, which it does not try to load. */
