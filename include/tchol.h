@@ -23,7 +23,7 @@
 #define TCHOL_ERR_LAPACK (-1030) /* never returned */
 #define TCHOL_ERR_MPI (-1040)    /* an MPI call returned an error */
 
-#if defined(__GNUC__)
+#if defined(__GNUC__) && !defined(_WIN32)
 #define TCHOL_API __attribute__((visibility("default")))
 #else
 #define TCHOL_API
@@ -34,6 +34,13 @@
 typedef std::complex<float> tchol_complex_float;
 typedef std::complex<double> tchol_complex_double;
 extern "C" {
+#elif defined(_MSC_VER) || defined(__STDC_NO_COMPLEX__) /* laid out as _Complex, and as MSVC's _Fcomplex */
+typedef struct {
+    float real, imag;
+} tchol_complex_float;
+typedef struct {
+    double real, imag;
+} tchol_complex_double;
 #else
 typedef float _Complex tchol_complex_float;
 typedef double _Complex tchol_complex_double;

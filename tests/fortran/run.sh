@@ -1,0 +1,53 @@
+#!/bin/sh
+# tchol.f90 has all the names of tchol.h, with the same values and prototypes, and calls through it work: run.sh BUILD
+set -eu
+
+root=$PWD build=$(realpath "$1")
+header=$root/include/tchol.h module=$root/include/tchol.f90
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+fail() { echo "Fortran test: $*" >&2 && exit 1; }
+fortran() { gfortran -std=f2008 -pedantic -Wall -Wextra -Werror -fcheck=all "$@"; }
+names() { grep -oE "\\b$1" "$header" | grep -vxE 'TCHOL_(H|API|VERSION)' | sort -u; }
+
+fortran -c "$module"
+
+{ names 'tchol_\w+' | sed 's/^/use tchol, only: /' && echo end; } >names.f90
+gfortran -fsyntax-only names.f90 || fail "the module misses a name"
+
+# The header's comments name variables of the environment too, so the constants come from its code.
+gcc -E -dD -P -ffreestanding "$header" >header.i
+header=header.i
+names 'TCHOL_\w+' >constants
+{ echo 'use tchol; implicit none' && sed "s/.*/print '(a, 1x, i0)', '&', &/" constants && echo end; } >values.f90
+{
+    printf '#include <stdio.h>\n#include <tchol.h>\nint main(void) {\n'
+    sed 's/.*/printf("& %d\\n", &);/' constants
+    echo '}'
+} >values.c
+fortran values.f90 -o in-fortran || fail "the module misses a constant"
+gcc -I"$root/include" values.c -o in-c
+./in-fortran >fortran.txt
+./in-c | diff - fortran.txt || fail "a constant differs"
+
+# gfortran writes the interfaces in C, and those must not conflict with the header's. It knows no enums and no strings.
+gfortran -fsyntax-only -fc-prototypes "$module" | grep -v strlen >prototypes.h
+sed -E '/^TCHOL_API/ { s/\btchol_(kernels|math|device|schedule) /int /g; s/const char \*/void */g }' \
+    "$root/include/tchol.h" >plain.h
+gcc -fsyntax-only -Werror -include plain.h prototypes.h || fail "an interface differs from its prototype"
+
+# C does not compare the names of arguments, so two of one type could be swapped.
+arguments() {
+    tr -d '\n' <"$1" | grep -oE '\btchol_\w+ ?\([^)]*\)' | sed -E 's/ \(/(/; s/\(void\)/()/; s/[^(,]*[ *](\w+[,)])/\1/g' | sort
+}
+arguments prototypes.h >fortran.txt
+arguments header.i | diff - fortran.txt || fail "an interface has other arguments"
+
+for program in tests/fortran/calls docs/examples/solve; do
+    fortran "$root/$program.f90" tchol.o -L"$build" -Wl,-rpath,"$build" -ltchol -o "${program##*/}"
+done
+./calls
+[ "$(./solve)" = 'x = 1.0 2.0 3.0' ] || fail "the example gave a wrong answer"
+echo "Fortran test: passed"
