@@ -1,15 +1,10 @@
 # libtchol_cuda, if there is a toolkit with cuBLAS 12 or later. NVCC= builds without it.
 
-NVCC ?= $(shell command -v nvcc || ls /usr/local/cuda/bin/nvcc 2>/dev/null)
+NVCC ?= $(if $(filter linux,$(SYSTEM)),$(shell command -v nvcc || ls /usr/local/cuda/bin/nvcc 2>/dev/null))
 CUDA_HOME := $(if $(NVCC),$(abspath $(dir $(realpath $(NVCC)))..))
 HAS_CUDA := $(if $(NVCC),$(shell grep -ls cublasDgemm_v2_64 $(CUDA_HOME)/include/cublas_api.h /usr/include/cublas_api.h))
 
-# Where to look for it last. The file changes only when LIBDIR does, and then the one object that knows is made again.
-$(BUILD)/obj/src/gpu/load.o tidy/src/gpu/load.o: LANGUAGE += -DINSTALLED_IN='"$(abspath $(LIBDIR))"'
-$(BUILD)/obj/src/gpu/load.o: $(BUILD)/obj/libdir
-$(BUILD)/obj/libdir: FORCE
-	@mkdir -p $(@D) && echo '$(LIBDIR)' | cmp -s - $@ || echo '$(LIBDIR)' > $@
-.PHONY: FORCE needs-cuda
+.PHONY: needs-cuda
 
 needs-cuda:
 	@test -n "$(HAS_CUDA)" || { echo "no CUDA toolkit with cuBLAS 12 or later was found; set NVCC" && exit 1; }
@@ -23,13 +18,15 @@ CUDA_ARCH ?= -arch=all-major
 CUDA_OBJECTS := $(call plain_objects,$(addprefix src/gpu/cuda/,backend.c context.c link.c)) $(call typed_objects,src/gpu/cuda/operations.c)
 CUSOLVER_OBJECT := $(call plain_objects,bench/peers/cusolver.c)
 $(CUDA_OBJECTS) $(CUSOLVER_OBJECT): LANGUAGE += $(CUDA_INCLUDES)
+CUDA_STAMP := $(call stamp,cuda,$(CUDA_HOME) $(CUDA_ARCH) $(WERROR))
+$(CUDA_OBJECTS) $(CUSOLVER_OBJECT): $(CUDA_STAMP)
 MORE_OBJECTS += $(CUDA_OBJECTS) $(CUSOLVER_OBJECT)
 MORE_INCLUDES += $(CUDA_INCLUDES)
 
 # $(1): the precision.
 leaf_flags = -DKERNEL=$(1)_leaf_kernel -DREAL=$(if $(filter s c,$(1)),float,double) -DPARTS=$(if $(filter c z,$(1)),2,1)
 
-$(BUILD)/obj/src/gpu/cuda/leaf.%.cubin.o: $(addprefix src/gpu/cuda/,leaf.cu leaf.h leaf_kernel.h)
+$(BUILD)/obj/src/gpu/cuda/leaf.%.cubin.o: $(addprefix src/gpu/cuda/,leaf.cu leaf.h leaf_kernel.h) $(CUDA_STAMP)
 	$(call step,NVCC) $(NVCC) $(CUDA_ARCH) -Isrc -Xcompiler -fPIC,-fvisibility=hidden,-fno-exceptions,-fno-threadsafe-statics \
 	    $(if $(WERROR),-Werror all-warnings) -DPRECISION_$* -DLAUNCHER=$*_leaf_potrf $(call leaf_flags,$*) -c $< -o $@
 

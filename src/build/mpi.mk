@@ -1,10 +1,13 @@
 # libtchol_mpi if there is an MPI, and libtchol_scalapack if there is also a ScaLAPACK for it.
 # MPICC chooses the MPI; MPICC= builds without.
 
-MPICC ?= mpicc
+MPICC ?= $(if $(filter linux,$(SYSTEM)),mpicc)
 MPI_FLAGS := $(if $(MPICC),$(shell $(MPICC) -show 2>/dev/null))
 
-.PHONY: test-mpi bench-mpi
+.PHONY: test-mpi bench-mpi needs-scalapack
+
+needs-scalapack:
+	@test -n "$(SCALAPACK_LIBS)" || { echo "no ScaLAPACK was found for $(MPICC); set SCALAPACK_LIBS" && exit 1; }
 
 ifneq ($(wildcard $(patsubst -I%,%/mpi.h,$(filter -I%,$(MPI_FLAGS)))),)
 comma := ,
@@ -22,6 +25,7 @@ MPI_TEST_OBJECTS := $(call plain_objects,tests/mpi/watch.c) $(call typed_objects
 SCALAPACK_USERS := $(call plain_objects,tests/mpi/test_scalapack.c bench/mpi/main.c)
 ALL_MPI_OBJECTS := $(MPI_OBJECTS) $(SCALAPACK_OBJECTS) $(MPI_TEST_OBJECTS) $(SCALAPACK_USERS)
 $(ALL_MPI_OBJECTS): LANGUAGE += $(MPI_INCLUDES)
+$(ALL_MPI_OBJECTS): $(call stamp,mpi,$(MPI_FLAGS) $(SCALAPACK_LIBS))
 $(MPI_OBJECTS): LANGUAGE += -DOUTSIDE_LIBTCHOL
 MORE_OBJECTS += $(ALL_MPI_OBJECTS)
 MORE_INCLUDES += $(MPI_INCLUDES)
@@ -30,14 +34,14 @@ $(BUILD)/libtchol_mpi.so.$(VERSION): $(MPI_OBJECTS) | $(BUILD)/libtchol.so
 	$(call step,LD) $(LINK_SHARED) $^ $(WITH_TCHOL) $(MPI_LIBS) -lm
 
 $(BUILD)/libtchol_scalapack.so.$(VERSION): $(SCALAPACK_OBJECTS) | $(BUILD)/libtchol_mpi.so
-	$(call step,LD) $(LINK_SHARED) $^ $(WITH_TCHOL) -ltchol_mpi $(SCALAPACK_LIBS) $(MPI_LIBS) -ldl
+	$(call step,LD) $(LINK_SHARED) $^ $(WITH_TCHOL) $(BUILD)/libtchol_mpi.so $(SCALAPACK_LIBS) $(MPI_LIBS) -ldl
 
 MPI_LIBRARIES := libtchol_mpi $(if $(SCALAPACK_LIBS),libtchol_scalapack)
 SHARED_LIBRARIES += $(MPI_LIBRARIES)
 HEADERS += include/tchol_mpi.h
 all: $(MPI_LIBRARIES:%=$(BUILD)/%.so)
 
-$(BUILD)/tchol-test-mpi: $(MPI_TEST_OBJECTS) $(call plain_objects,tests/harness.c tests/delays.c tests/mpi/test_scalapack.c) \
+$(BUILD)/tchol-test-mpi: $(MPI_TEST_OBJECTS) $(call plain_objects,tests/harness.c tests/system/linux.c tests/delays.c tests/mpi/test_scalapack.c) \
     $(call typed_objects,tests/typed/matrix.c) $(MPI_OBJECTS) $(SCALAPACK_OBJECTS) $(OBJECTS)
 	$(call step,LD) $(LINK_TESTS) $(SCALAPACK_LIBS) $(MPI_LIBS)
 

@@ -1,0 +1,30 @@
+# A user's project. It takes tchol from the tarball TARBALL, from the folder FOLDER, or else from an install.
+cmake_minimum_required(VERSION 3.16...3.25)
+project(user C Fortran)
+
+if(TARBALL)
+  include(FetchContent)
+  FetchContent_Declare(tchol URL "${TARBALL}")
+  FetchContent_MakeAvailable(tchol)
+elseif(FOLDER)
+  add_subdirectory("${FOLDER}" _deps/tchol-build)
+else()
+  find_package(tchol 0.2 REQUIRED COMPONENTS lapack fortran ${MORE})
+endif()
+
+function(program name source)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} ${ARGN})
+  target_link_options(${name} PRIVATE -Wl,--as-needed) # as on Ubuntu
+endfunction()
+
+set(examples ../../docs/examples)
+program(shared ${examples}/factor.c tchol::tchol)
+program(static ${examples}/factor.c tchol::static)
+program(fortran ${examples}/solve.f90 tchol::fortran)
+program(direct direct.c tchol::lapack)
+program(direct-static direct.c tchol::lapack_static)
+program(indirect indirect.c tchol::lapack -l:liblapack.so.3)
+if(TARGET tchol::scalapack)
+  program(ranks ${examples}/mpi/solve.c tchol::scalapack m)
+endif()
