@@ -1,10 +1,6 @@
 #include "harness.h"
 
-#include <dirent.h>
-#include <libgen.h>
 #include <pthread.h>
-#include <stdarg.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static struct {
@@ -17,7 +13,7 @@ static int test_count;
 static tchol_kernels usable_sets[8];
 static int usable_count;
 static uint64_t random_state;
-static char scratch[] = "/tmp/tchol-test-XXXXXX";
+static const char *scratch;
 
 void add_test(const char *suite, const TTest *test, const char *tags, bool each_kernel_set) {
     tests[test_count++] = (__typeof__(*tests)){suite, tags, test, each_kernel_set};
@@ -34,9 +30,9 @@ _Atomic int allocations;
 _Atomic int64_t allocated_bytes;
 _Atomic bool allocations_fail;
 void *real_malloc(size_t size) __asm__("__real_malloc");
-void *real_aligned_alloc(size_t alignment, size_t size) __asm__("__real_aligned_alloc");
+void *real_allocate(size_t alignment, size_t size) __asm__("__real_system_allocate");
 void *counted_malloc(size_t size) __asm__("__wrap_malloc");
-void *counted_aligned_alloc(size_t alignment, size_t size) __asm__("__wrap_aligned_alloc");
+void *counted_allocate(size_t alignment, size_t size) __asm__("__wrap_system_allocate");
 
 void *counted_malloc(size_t size) {
     allocations++;
@@ -44,10 +40,10 @@ void *counted_malloc(size_t size) {
 }
 
 /* Fresh workspace is all NaN, so a result that depends on it shows. */
-void *counted_aligned_alloc(size_t alignment, size_t size) {
+void *counted_allocate(size_t alignment, size_t size) {
     allocations++;
     allocated_bytes += (int64_t)size;
-    void *memory = allocations_fail ? NULL : real_aligned_alloc(alignment, size);
+    void *memory = allocations_fail ? NULL : real_allocate(alignment, size);
     return memory ? memset(memory, 0xff, size) : NULL;
 }
 
@@ -63,15 +59,17 @@ const char *scratch_file(const char *name, const char *contents) {
 
 static int saved_stderr;
 static FILE *capture;
+static char capture_path[256];
 
 void capture_stderr(void) {
-    capture = tmpfile();
+    capture = fopen(capture_path, "w+");
     saved_stderr = dup(STDERR_FILENO);
     dup2(fileno(capture), STDERR_FILENO);
 }
 
 const char *captured_stderr(void) {
     static char text[1 << 14];
+    fflush(stderr);
     dup2(saved_stderr, STDERR_FILENO);
     close(saved_stderr);
     rewind(capture);
@@ -92,20 +90,6 @@ long verbose_value(const char *key) {
     return last ? strtol(last + strlen(key), NULL, 10) : -1;
 }
 
-const command_result *run_command(const char *format, ...) {
-    static command_result result;
-    char command[4096] = "exec 2>&1; ";
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(command + strlen(command), sizeof command - strlen(command), format, arguments);
-    va_end(arguments);
-    FILE *pipe = popen(command, "r");
-    result.output[fread(result.output, 1, sizeof result.output - 1, pipe)] = 0;
-    const int status = pclose(pipe);
-    result.status = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-    return &result;
-}
-
 void assert_contains(const char *text, const char *part) {
     ck_assert_msg(strstr(text, part), "no '%s' in: %.1500s", part, text);
 }
@@ -120,25 +104,6 @@ int failures_on_threads(int count, void *(*body)(void *), void *argument) {
         failures += problem != NULL;
     }
     return failures;
-}
-
-void assert_in_child(bool (*body)(void)) {
-    const pid_t child = fork();
-    if (child == 0) {
-        alarm(60);
-        _exit(!body());
-    }
-    int status = -1;
-    waitpid(child, &status, 0);
-    ck_assert_int_eq(status, 0);
-}
-
-int thread_count(void) {
-    DIR *tasks = opendir("/proc/self/task");
-    int count = -2; /* . and .. */
-    while (tasks && readdir(tasks)) count++;
-    if (tasks) closedir(tasks);
-    return count;
 }
 
 /* Check's loop index is not passed to fixtures, so this counts along with it. */
@@ -181,11 +146,9 @@ int main(int argc, char **argv) {
         usable_sets[usable_count++] = set;
     }
     puts("");
-    if (usable_count < argc - 1 || !mkdtemp(scratch)) return puts("cannot run those here"), 1;
+    if (usable_count < argc - 1 || !(scratch = begin_run(argv[0]))) return puts("cannot run those here"), 1;
     fflush(stdout);
-    char *program = realpath(argv[0], NULL);
-    setenv("BUILD", dirname(program), 1);
-    free(program);
+    snprintf(capture_path, sizeof capture_path, "%s/stderr", scratch);
 
     SRunner *runner = make_runner();
     srunner_set_fork_status(runner, CK_NOFORK);
@@ -193,6 +156,6 @@ int main(int argc, char **argv) {
     if (srunner_ntests_failed(runner)) srunner_print(runner, CK_NORMAL);
     const bool passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;
     srunner_free(runner);
-    run_command("rm -r %s", scratch);
+    end_run(scratch);
     return !passed;
 }

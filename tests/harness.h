@@ -60,3 +60,12 @@ int failures_on_threads(int count, void *(*body)(void *), void *argument);
 /* Runs body in a forked child, and asserts that it returned true within a minute. */
 void assert_in_child(bool (*body)(void));
 int thread_count(void);
+
+/* For main: begin_run sets $BUILD from the program's path, and makes a folder, which end_run removes. */
+const char *begin_run(const char *program);
+void end_run(const char *scratch);
+
+#if !defined(__GLIBC__) /* which alone can ask for traps */
+INLINE int feenableexcept(UNUSED int which) { return -1; }
+INLINE int fedisableexcept(UNUSED int which) { return -1; }
+#endif

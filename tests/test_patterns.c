@@ -3,6 +3,7 @@
  */
 #include "harness.h"
 
+#include "base/system.h"
 #include "grid/cholesky.h"
 #include "grid/grid.h"
 #include "grid/sweep.h"
@@ -24,11 +25,11 @@ static int64_t run(const pattern *p, int threads, int64_t (*act)(void *, const p
     const options o = {0};
     call c;
     call_open(&c, &o);
-    char *memory = aligned_alloc(CACHE_LINE, grid_bytes(&c, p, threads));
+    char *memory = system_allocate(CACHE_LINE, grid_bytes(&c, p, threads));
     tasks_are_delayed = true;
     const int64_t result =
         grid_run(&c, &(grid_job){.pattern = p, .threads = threads, .context = context, .act = act}, memory);
-    free(memory);
+    system_free(memory);
     ck_assert_int_eq(c.threads, threads);
     return result;
 }

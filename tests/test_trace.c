@@ -94,7 +94,7 @@ START_TEST(so_does_a_grid_on_threads) { check_grid(30, 3); }
 END_TEST
 
 START_TEST(calls_add_to_one_trace) {
-    const char *path = scratch_file("a \"quoted\" name.json", NULL);
+    const char *path = scratch_file("a 'quoted' name.json", NULL);
     ck_assert_int_eq(tchol_set_trace(path), 0);
     ck_assert_int_eq(read_trace(path), 0);
     for (int call = 0; call < 3; call++) ck_assert_int_eq(tchol_dpotrf(TCHOL_COL_MAJOR, 'L', 1, &(double){4}, 1), 0);

@@ -1,18 +1,24 @@
 # The tests. Those in typed/ are compiled for each precision.
 
-.PHONY: test test-cuda test-cuda-stand-in test-install
+.PHONY: test test-cuda test-cuda-stand-in test-install test-fortran
 
 TEST_CFLAGS ?= $(shell $(PKG_CONFIG) --cflags check jansson)
 TEST_LIBS ?= $(shell $(PKG_CONFIG) --libs check jansson)
-TEST_SOURCES := $(wildcard tests/*.c) tests/cuda/test_model.c
+TEST_SOURCES := $(wildcard tests/*.c) tests/cuda/test_model.c tests/system/$(SYSTEM).c
 TYPED_TEST_SOURCES := $(wildcard tests/typed/*.c) tests/cuda/test_faults.c
+ifneq ($(SYSTEM),linux) # which alone has the GPU back end and the benchmarks
+TEST_SOURCES := $(filter-out tests/cuda/% %/host_device.c %/test_bench.c,$(TEST_SOURCES))
+TYPED_TEST_SOURCES := $(filter-out tests/cuda/% %/test_device.c,$(TYPED_TEST_SOURCES))
+$(BUILD)/obj/tests/%.o: LANGUAGE += -Wno-format # the messages print an int64_t as a long
+endif
 TEST_OBJECTS := $(call plain_objects,$(TEST_SOURCES)) $(call typed_objects,$(TYPED_TEST_SOURCES))
-MORE_OBJECTS += $(call plain_objects,$(wildcard tests/guest/*.c))
+MORE_OBJECTS += $(call plain_objects,$(wildcard tests/guest/*.c) tests/system/loaded.c)
 $(BUILD)/obj/tests/%.o: WARNINGS := -Wall -Wextra $(WERROR)
-$(BUILD)/obj/tests/%.o: LANGUAGE += -Itests $(TEST_CFLAGS)
+$(BUILD)/obj/tests/%.o: LANGUAGE += -Itests -Itests/system/$(SYSTEM) $(TEST_CFLAGS)
+$(TEST_OBJECTS): $(call stamp,tests,$(value TEST_CFLAGS) $(value TEST_LIBS))
 
 # --wrap lets a test count the library's allocations or fail them, and delay its tasks.
-LINK_TESTS = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--wrap=aligned_alloc,--wrap=malloc \
+LINK_TESTS = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--wrap=system_allocate,--wrap=malloc \
     -Wl,--wrap=tchol_private_grid_run,--wrap=tchol_private_kernel_set_adds_freely $^ $(TEST_LIBS) $(LIBS) -o $@
 
 $(BUILD)/tchol-test: $(TEST_OBJECTS) $(LAPACK_OBJECTS) $(OBJECTS) $(call plain_objects,src/gpu/cuda/link.c)
@@ -41,3 +47,6 @@ test-cuda-stand-in: needs-cuda all $(BUILD)/tchol-test $(if $(HAS_CUDA),stand-in
 
 test-install:
 	sh tests/install.sh
+
+test-fortran: $(LIBTCHOL)
+	sh tests/fortran/run.sh $(BUILD)
