@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds for another system, and tests what can run here: systems.sh musl|windows|macos
-# To compile sooner, the builds are at -O1 and have one SIMD set.
+# To compile sooner, the builds are at -O1, and have only the kernels that the system could affect.
 set -euo pipefail
 
 system=$1 build=build/$1
@@ -8,9 +8,12 @@ root=$build/root prefix=$PWD/$build/prefix
 strict=(-std=gnu11 -Wall -Wextra -Werror -Iinclude)
 
 make_goals() {
-    make -s BUILD="$build" CFLAGS=-O1 KERNELS='avx2 neon' WERROR=-Werror NVCC= MPICC= PREFIX="$prefix" \
+    make -s BUILD="$build" CFLAGS=-O1 KERNELS="$kernels" WERROR=-Werror NVCC= MPICC= PREFIX="$prefix" \
         TEST_CFLAGS="-isystem $root/include" "$@" >/dev/null
 }
+
+# `make lint` sees only what is built for Linux: tidy FILE FLAG...
+tidy() { clang-tidy --quiet "$1" -- -std=gnu11 -D_GNU_SOURCE -Iinclude -Isrc -fno-caret-diagnostics "${@:2}"; }
 
 # The first example, by the installed package's own flags, shared and static: link_examples COMPILER...
 link_examples() {
@@ -34,8 +37,8 @@ run_loaded() {
 }
 
 musl() {
-    exe=
-    sh src/build/deps.sh musl-tools dpkg-dev
+    exe='' kernels=portable
+    sh src/build/deps.sh musl-tools dpkg-dev cmake
     bash .ci/test_libraries.sh "$root" -DCMAKE_C_COMPILER=musl-gcc
     make_goals CC=musl-gcc TEST_LIBS="-L$root/lib -lcheck -ljansson" install "$build/tchol-test"
     link_examples musl-gcc
@@ -47,16 +50,19 @@ musl() {
 }
 
 windows() {
-    exe=.exe
+    exe=.exe kernels=avx2
     local cc=x86_64-w64-mingw32-gcc-posix
-    sh src/build/deps.sh gcc-mingw-w64-x86-64-posix dpkg-dev clang
+    sh src/build/deps.sh gcc-mingw-w64-x86-64-posix dpkg-dev cmake clang clang-tidy
     clang --target=x86_64-pc-windows-msvc -ffreestanding -std=c11 -pedantic -Wall -Wextra -Werror -Iinclude \
         -fsyntax-only tests/system/msvc.c
     bash .ci/test_libraries.sh "$root" -DCMAKE_SYSTEM_NAME=Windows -DCMAKE_C_COMPILER=$cc
-    # The tests' xerbla must be exported. And Check has a clock_gettime of its own, which always gives 0.
-    local libraries="-static -Wl,--export-all-symbols -lpthread -L$root/lib -lcheck -ljansson"
+    # Check has a clock_gettime of its own, which always gives 0.
+    local libraries="-static -lpthread -L$root/lib -lcheck -ljansson"
     make_goals CC=$cc TEST_LIBS="$libraries" install "$build/tchol-test"
     link_examples $cc
+    for file in {src/base,tests}/system/windows.c; do
+        tidy "$file" --target=x86_64-w64-mingw32 -Itests -Itests/system/windows -isystem "$root/include"
+    done
     $cc "${strict[@]}" -static tests/system/loaded.c -o "$build/loaded.exe"
     $cc "${strict[@]}" -fopenmp tests/system/loaded.c -o "$build/loaded-openmp.exe"
     [ "$(uname -m)" = x86_64 ] || { echo "windows: built only, since Wine needs an x86 machine" && return; }
@@ -76,8 +82,8 @@ windows() {
 
 # Built only: nothing here can run it.
 macos() {
-    exe=
-    sh src/build/deps.sh python3-venv llvm
+    exe='' kernels=neon
+    sh src/build/deps.sh python3-venv llvm clang-tidy
     python3 -m venv "$root"
     "$root/bin/pip" install -q ziglang
     local zig=("$PWD/$root"/lib/*/site-packages/ziglang/zig)
@@ -85,6 +91,7 @@ macos() {
     export ZIG_GLOBAL_CACHE_DIR=$PWD/$build/cache ZIG_LOCAL_CACHE_DIR=$PWD/$build/cache
     make_goals CC="${cc[*]}" AR=llvm-ar install
     link_examples "${cc[@]}"
+    tidy src/base/system/macos.c --target=arm64-apple-macos -isystem "${zig[0]%/*}/lib/libc/include/any-darwin-any"
     "${cc[@]}" "${strict[@]}" tests/system/loaded.c -o "$build/loaded"
     llvm-nm -gU "$prefix/lib/libtchol_lapack.dylib" | grep ' _dpotrf_$' >/dev/null
     if llvm-nm -gU "$prefix"/lib/libtchol.{a,dylib} | grep -E ' [A-Z] ' | grep -vE ' _?tchol_'; then return 1; fi

@@ -6,7 +6,10 @@ TEST_CFLAGS ?= $(shell $(PKG_CONFIG) --cflags check jansson)
 TEST_LIBS ?= $(shell $(PKG_CONFIG) --libs check jansson)
 TEST_SOURCES := $(wildcard tests/*.c) tests/cuda/test_model.c tests/system/$(SYSTEM).c
 TYPED_TEST_SOURCES := $(wildcard tests/typed/*.c) tests/cuda/test_faults.c
-ifneq ($(SYSTEM),linux) # which alone has the GPU back end and the benchmarks
+ifeq ($(SYSTEM),linux)
+TEST_EXPORTS := -Wl,--export-dynamic-symbol=xerbla_,--export-dynamic-symbol=LAPACKE_xerbla
+else # There is no GPU back end, and no benchmarks.
+TEST_EXPORTS := -Wl,--export-all-symbols
 TEST_SOURCES := $(filter-out tests/cuda/% %/host_device.c %/test_bench.c,$(TEST_SOURCES))
 TYPED_TEST_SOURCES := $(filter-out tests/cuda/% %/test_device.c,$(TYPED_TEST_SOURCES))
 $(BUILD)/obj/tests/%.o: LANGUAGE += -Wno-format # the messages print an int64_t as a long
@@ -22,7 +25,7 @@ LINK_TESTS = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--wrap=system_allocate,--wrap=malloc
     -Wl,--wrap=tchol_private_grid_run,--wrap=tchol_private_kernel_set_adds_freely $^ $(TEST_LIBS) $(LIBS) -o $@
 
 $(BUILD)/tchol-test: $(TEST_OBJECTS) $(LAPACK_OBJECTS) $(OBJECTS) $(call plain_objects,src/gpu/cuda/link.c)
-	$(call step,LD) $(LINK_TESTS) -Wl,--export-dynamic-symbol=xerbla_,--export-dynamic-symbol=LAPACKE_xerbla
+	$(call step,LD) $(LINK_TESTS) $(TEST_EXPORTS)
 
 # The examples are built as the docs say: standard C or C++, against the shared library.
 EXAMPLES := $(patsubst docs/%,$(BUILD)/%,$(basename $(wildcard docs/examples/*.c docs/examples/*.cpp)))

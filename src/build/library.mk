@@ -32,7 +32,7 @@ TUNING := -fno-tree-slp-vectorize $(if $(IS_CLANG),-Wno-pass-failed,-fno-tree-te
 # Those of TCHOL_MATH=fast have a few to spare, and there that allocator's extra moves cost 15%.
 $(BUILD)/obj/src/kernel/native/paired.%.o: TUNING := $(filter-out -fira-%,$(TUNING))
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(SYSTEM_FLAGS) $(CPPFLAGS) $(CFLAGS) $(TUNING) -MMD -MP
-COMPILE_STAMP := $(call stamp,compile,$(COMPILE) $(FLAGS_avx512) $(FLAGS_avx2) $(shell $(CC) --version))
+COMPILE_STAMP := $(call stamp,compile,$(COMPILE) $(FLAGS_avx512) $(FLAGS_avx2) $(shell echo __VERSION__ | $(CC) -E -P -x c -))
 $(COMPILE_STAMP): | $(LINK_STAMP)
 
 # abspath would split a path at its blanks.

@@ -24,13 +24,14 @@ int report_failure(const char *routine, int result, int bytes) {
     return -narrow;
 }
 
-extern void LAPACKE_xerbla(const char *name, int64_t info) __attribute__((weak, visibility("default")));
+WEAK void LAPACKE_xerbla(const char *name, int64_t info);
 
 int report_refusal(const char *routine, int result) {
     char name[24];
     snprintf(name, sizeof name, "LAPACKE_%s_work", routine);
-    if (LAPACKE_xerbla)
-        LAPACKE_xerbla(name, result);
+    __typeof__(LAPACKE_xerbla) *handler = IF_LINKED(LAPACKE_xerbla);
+    if (handler)
+        handler(name, result);
     else
         fprintf(stderr, "tchol: argument %d of %s is invalid\n", -result, name);
     return result;

@@ -12,8 +12,10 @@ STAND_IN_OBJECTS := $(DRIVER_OBJECTS) $(RUNTIME_OBJECTS) $(CUBLAS_OBJECTS) $(SOL
 REFUSALS_OBJECT := $(call plain_objects,tests/cuda/refusals.c)
 MORE_OBJECTS += $(STAND_IN_OBJECTS) $(REFUSALS_OBJECT)
 
-OPENBLAS_CFLAGS ?= $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I openblas))
-OPENBLAS_LIBS ?= $(shell $(PKG_CONFIG) --libs openblas)
+# Homebrew keeps OpenBLAS off pkg-config's path, and Fedora may have no entry for it.
+ask_openblas = PKG_CONFIG_PATH="$$PKG_CONFIG_PATH:$$HOMEBREW_PREFIX/opt/openblas/lib/pkgconfig" $(PKG_CONFIG) $(1) openblas 2>/dev/null
+OPENBLAS_CFLAGS ?= $(patsubst -I%,-isystem %,$(shell $(call ask_openblas,--cflags-only-I) || echo -I/usr/include/openblas))
+OPENBLAS_LIBS ?= $(shell $(call ask_openblas,--libs) || echo -lopenblas)
 $(BUILD)/obj/tests/cuda/%.o: LANGUAGE += $(CUDA_INCLUDES)
 $(CUBLAS_OBJECTS) $(patsubst $(BUILD)/obj/%,tidy/%,$(CUBLAS_OBJECTS)): LANGUAGE += $(OPENBLAS_CFLAGS)
 $(STAND_IN_OBJECTS): TUNING += -fvisibility=default
