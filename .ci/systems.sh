@@ -85,7 +85,7 @@ macos() {
     exe='' kernels=neon
     sh src/build/deps.sh python3-venv llvm clang-tidy
     python3 -m venv "$root"
-    "$root/bin/pip" install -q ziglang
+    "$root/bin/pip" install -q 'ziglang==0.17.*'
     local zig=("$PWD/$root"/lib/*/site-packages/ziglang/zig)
     local cc=("${zig[0]}" cc -target aarch64-macos -g0)
     export ZIG_GLOBAL_CACHE_DIR=$PWD/$build/cache ZIG_LOCAL_CACHE_DIR=$PWD/$build/cache

@@ -22,7 +22,7 @@ typed_objects = $(foreach p,$(PRECISIONS),$(1:%.c=$(BUILD)/obj/%.$(p).o))
 OBJECTS := $(foreach isa,$(BUILT_ISAS),$(foreach p,$(PRECISIONS),$(patsubst %.c,$(BUILD)/obj/%.$(p).$(isa).o,$(call native_sources,$(isa))))) \
     $(call typed_objects,$(TYPED_SOURCES)) $(call plain_objects,$(PLAIN_SOURCES) $(SYSTEM_SOURCES))
 
-WARNINGS := -Wall -Wextra -Wconversion $(WERROR)
+WARNINGS := -Wall -Wextra -Wconversion $(if $(IS_CLANG),-Wno-enum-float-conversion) $(WERROR)
 # No contraction: the kernels say where they want an FMA, so every compiler gives the same bits.
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Iinclude -Isrc -fopenmp-simd -pthread -ffp-contract=off -fno-math-errno \
     $(addprefix -DWITHOUT_,$(filter-out $(BUILT_ISAS),$(ISAS)))
