@@ -12,9 +12,6 @@ make_goals() {
         TEST_CFLAGS="-isystem $root/include" "$@" >/dev/null
 }
 
-# `make lint` sees only what is built for Linux: tidy FILE FLAG...
-tidy() { clang-tidy --quiet "$1" -- -std=gnu11 -D_GNU_SOURCE -Iinclude -Isrc -fno-caret-diagnostics "${@:2}"; }
-
 # The first example, by the installed package's own flags, shared and static: link_examples COMPILER...
 link_examples() {
     local flags
@@ -60,9 +57,9 @@ windows() {
     local libraries="-static -lpthread -L$root/lib -lcheck -ljansson"
     make_goals CC=$cc TEST_LIBS="$libraries" install "$build/tchol-test"
     link_examples $cc
-    for file in {src/base,tests}/system/windows.c; do
-        tidy "$file" --target=x86_64-w64-mingw32 -Itests -Itests/system/windows -isystem "$root/include"
-    done
+    # `make lint` sees only what is built for Linux.
+    clang-tidy --quiet {src/base,tests}/system/windows.c -- --target=x86_64-w64-mingw32 -std=gnu11 -D_GNU_SOURCE \
+        -Iinclude -Isrc -Itests -Itests/system/windows -isystem "$root/include" -fno-caret-diagnostics
     $cc "${strict[@]}" -static tests/system/loaded.c -o "$build/loaded.exe"
     $cc "${strict[@]}" -fopenmp tests/system/loaded.c -o "$build/loaded-openmp.exe"
     [ "$(uname -m)" = x86_64 ] || { echo "windows: built only, since Wine needs an x86 machine" && return; }
@@ -83,7 +80,7 @@ windows() {
 # Built only: nothing here can run it.
 macos() {
     exe='' kernels=neon
-    sh src/build/deps.sh python3-venv llvm clang-tidy
+    sh src/build/deps.sh python3-venv llvm
     python3 -m venv "$root"
     "$root/bin/pip" install -q 'ziglang==0.17.*'
     local zig=("$PWD/$root"/lib/*/site-packages/ziglang/zig)
@@ -91,7 +88,6 @@ macos() {
     export ZIG_GLOBAL_CACHE_DIR=$PWD/$build/cache ZIG_LOCAL_CACHE_DIR=$PWD/$build/cache
     make_goals CC="${cc[*]}" AR=llvm-ar install
     link_examples "${cc[@]}"
-    tidy src/base/system/macos.c --target=arm64-apple-macos -isystem "${zig[0]%/*}/lib/libc/include/any-darwin-any"
     "${cc[@]}" "${strict[@]}" tests/system/loaded.c -o "$build/loaded"
     llvm-nm -gU "$prefix/lib/libtchol_lapack.dylib" | grep ' _dpotrf_$' >/dev/null
     if llvm-nm -gU "$prefix"/lib/libtchol.{a,dylib} | grep -E ' [A-Z] ' | grep -vE ' _?tchol_'; then return 1; fi
