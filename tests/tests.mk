@@ -6,15 +6,10 @@ TEST_CFLAGS ?= $(shell $(PKG_CONFIG) --cflags check jansson)
 TEST_LIBS ?= $(shell $(PKG_CONFIG) --libs check jansson)
 TEST_SOURCES := $(wildcard tests/*.c) tests/cuda/test_model.c tests/system/$(SYSTEM).c
 TYPED_TEST_SOURCES := $(wildcard tests/typed/*.c) tests/cuda/test_faults.c
-ifeq ($(SYSTEM),linux)
-TEST_EXPORTS := -Wl,--export-dynamic-symbol=xerbla_,--export-dynamic-symbol=LAPACKE_xerbla
-else # There is no GPU back end, and no benchmarks.
-TEST_EXPORTS := -Wl,--export-all-symbols
-TEST_SOURCES := $(filter-out tests/cuda/% %/host_device.c %/test_bench.c,$(TEST_SOURCES))
-TYPED_TEST_SOURCES := $(filter-out tests/cuda/% %/test_device.c,$(TYPED_TEST_SOURCES))
-$(BUILD)/obj/tests/%.o: LANGUAGE += -Wno-format # the messages print an int64_t as a long
-endif
-TEST_OBJECTS := $(call plain_objects,$(TEST_SOURCES)) $(call typed_objects,$(TYPED_TEST_SOURCES))
+TEST_OBJECTS := $(call plain_objects,$(filter-out $(TESTS_LEFT_OUT),$(TEST_SOURCES))) \
+    $(call typed_objects,$(filter-out $(TESTS_LEFT_OUT),$(TYPED_TEST_SOURCES)))
+TEST_EXPORTS_linux := -Wl,--export-dynamic-symbol=xerbla_,--export-dynamic-symbol=LAPACKE_xerbla
+TEST_EXPORTS_windows := -Wl,--export-all-symbols
 MORE_OBJECTS += $(call plain_objects,$(wildcard tests/guest/*.c) tests/system/loaded.c)
 $(BUILD)/obj/tests/%.o: WARNINGS := -Wall -Wextra $(WERROR)
 $(BUILD)/obj/tests/%.o: LANGUAGE += -Itests -Itests/system/$(SYSTEM) $(TEST_CFLAGS)
@@ -25,7 +20,7 @@ LINK_TESTS = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--wrap=system_allocate,--wrap=malloc
     -Wl,--wrap=tchol_private_grid_run,--wrap=tchol_private_kernel_set_adds_freely $^ $(TEST_LIBS) $(LIBS) -o $@
 
 $(BUILD)/tchol-test: $(TEST_OBJECTS) $(LAPACK_OBJECTS) $(OBJECTS) $(call plain_objects,src/gpu/cuda/link.c)
-	$(call step,LD) $(LINK_TESTS) $(TEST_EXPORTS)
+	$(call step,LD) $(LINK_TESTS) $(TEST_EXPORTS_$(SYSTEM))
 
 # The examples are built as the docs say: standard C or C++, against the shared library.
 EXAMPLES := $(patsubst docs/%,$(BUILD)/%,$(basename $(wildcard docs/examples/*.c docs/examples/*.cpp)))

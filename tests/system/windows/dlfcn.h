@@ -3,8 +3,7 @@
 
 #include "base/system.h"
 
-enum { RTLD_LOCAL, RTLD_LAZY, RTLD_NOW };
+enum { RTLD_LOCAL, RTLD_NOW };
 
 INLINE void *dlopen(const char *file, UNUSED int flags) { return system_load(file); }
 INLINE void *dlsym(void *library, const char *name) { return system_symbol(library, name); }
-INLINE const char *dlerror(void) { return "a library cannot be loaded"; }
