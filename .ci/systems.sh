@@ -60,7 +60,8 @@ windows() {
     link_examples $cc
     # `make lint` sees only what is built for Linux.
     clang-tidy --quiet {src/base,tests}/system/windows.c -- --target=x86_64-w64-mingw32 -std=gnu11 -D_GNU_SOURCE \
-        -Iinclude -Isrc -Itests -Itests/system/windows -isystem "$root/include" -fno-caret-diagnostics
+        -Iinclude -Isrc -Itests -Itests/system/windows -isystem "$root/include" \
+        -isystem /usr/x86_64-w64-mingw32/include -fno-caret-diagnostics
     $cc "${strict[@]}" -static tests/system/loaded.c -o "$build/loaded.exe"
     $cc "${strict[@]}" -fopenmp tests/system/loaded.c -o "$build/loaded-openmp.exe"
     [ "$(uname -m)" = x86_64 ] || { echo "windows: built only, since Wine needs an x86 machine" && return; }
