@@ -43,8 +43,8 @@ musl() {
     run_examples
     musl-gcc "${strict[@]}" -rdynamic tests/system/loaded.c -o "$build/loaded"
     run_loaded "$build/loaded" "$prefix"/lib/libtchol{,_lapack}.so
-    CK_EXCLUDE_TAGS='slow process openblas' "$build/tchol-test"
-    CK_RUN_SUITE=dthreads "$build/tchol-test"
+    CK_EXCLUDE_TAGS='process openblas' "$build/tchol-test"
+    CK_RUN_CASE=forked_child_has_threads_too "$build/tchol-test"
 }
 
 windows() {
@@ -75,8 +75,7 @@ windows() {
     run_loaded wine "$build/loaded.exe" libtchol{,_lapack}-0.dll
     for dll in libgomp-1 libwinpthread-1; do WINEPATH+=";$(dirname "$($cc -print-file-name=$dll.dll)")"; done
     run_loaded wine "$build/loaded-openmp.exe" libtchol{,_lapack}-0.dll
-    CK_EXCLUDE_TAGS='slow process stack openblas' wine "$build/tchol-test.exe"
-    CK_RUN_SUITE=dthreads CK_EXCLUDE_TAGS=process wine "$build/tchol-test.exe"
+    CK_EXCLUDE_TAGS='large process stack openblas' wine "$build/tchol-test.exe"
 }
 
 # Built only: nothing here can run it.

@@ -5,6 +5,8 @@
 
 #include "harness.h"
 
+#include "lapack/host.h"
+
 #include <sys/mman.h>
 #include <tlhelp32.h>
 
@@ -26,6 +28,8 @@ int thread_count(void) {
 }
 
 const char *begin_run(UNUSED const char *program) {
+    /* GCC allocates thread storage at its first use, and aborts if a test has made that fail. */
+    host_blas_threads(&(lapack_caller){.address = begin_run});
     static char scratch[MAX_PATH + 32];
     const DWORD length = GetTempPathA(MAX_PATH, scratch);
     snprintf(scratch + length, sizeof scratch - length, "tchol-test-%llu", GetTickCount64());
