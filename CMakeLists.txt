@@ -116,12 +116,12 @@ set_property(DIRECTORY APPEND PROPERTY ADDITIONAL_CLEAN_FILES "${_tchol_lib}")
 
 if(TCHOL_INSTALL)
   # The prefix is known only then, since `cmake --install --prefix` changes it.
+  install(CODE [[get_filename_component(tchol_prefix "${CMAKE_INSTALL_PREFIX}" ABSOLUTE)]])
   foreach(folder BINDIR LIBDIR INCLUDEDIR)
-    install(CODE "get_filename_component(tchol_${folder} [[${CMAKE_INSTALL_${folder}}]] ABSOLUTE BASE_DIR \"\${CMAKE_INSTALL_PREFIX}\")")
+    install(CODE "get_filename_component(tchol_${folder} [[${CMAKE_INSTALL_${folder}}]] ABSOLUTE BASE_DIR \"\${tchol_prefix}\")")
   endforeach()
   install(CODE "set(tchol_make [[${TCHOL_MAKE};${settings}]])")
   install(CODE [[
-    get_filename_component(tchol_prefix "${CMAKE_INSTALL_PREFIX}" ABSOLUTE)
     execute_process(COMMAND ${tchol_make} install "PREFIX=${tchol_prefix}" "BINDIR=${tchol_BINDIR}"
       "LIBDIR=${tchol_LIBDIR}" "INCLUDEDIR=${tchol_INCLUDEDIR}" RESULT_VARIABLE tchol_status)
     if(NOT tchol_status EQUAL 0)

@@ -98,7 +98,7 @@ set -- -DTCHOL_C_FLAGS=-O0 -DTCHOL_KERNELS=portable -DTCHOL_SCALAPACK="${mpi:-OF
 use_cmake 'with blank' -DTARBALL="$work/clone/tchol-$version.tar.gz" "$@"
 rm 'with blank/CMakeCache.txt' # the objects stay
 use_cmake 'with blank' -G Ninja -DFOLDER="$work/with blank/_deps/tchol-src" "$@"
-quietly env DESTDIR="$work/stage" cmake --install 'with blank' --prefix "$work/second"
+quietly env DESTDIR="$work/stage" cmake --install 'with blank' --prefix second
 [ ! -e second ] || fail "DESTDIR was ignored"
 use_pkg_config "$work/stage$work/second/lib/deeper"
 echo "install test: passed"
