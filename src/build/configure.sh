@@ -24,8 +24,8 @@ relative() {
 }
 
 # pkg-config leaves the system's own folders out of a command only if they are spelt plainly.
-prefix=/usr
-[ "$PREFIX" = /usr ] || prefix="\${pcfiledir}/$(relative "$LIBDIR/pkgconfig" "$PREFIX")"
+top=/usr
+[ "$PREFIX" = /usr ] || top="\${pcfiledir}/$(relative "$LIBDIR/pkgconfig" "$PREFIX")"
 
 library=${3:-libtchol} requires=tchol rpath=
 case $library in
@@ -36,7 +36,7 @@ libtchol) about='Tiled Cholesky factorization' requires= ;;
 esac
 [ "$SYSTEM" != macos ] || [ -n "$requires" ] || rpath=" -Wl,-rpath,\${libdir}"
 
-sed -e "s|@VERSION@|$VERSION|; s|@ABI@|$ABI|; s|@PREFIX@|$prefix|; s|@LIBS@|$LIBS|; s|@RPATH@|$rpath|" \
+sed -e "s|@VERSION@|$VERSION|; s|@ABI@|$ABI|; s|@PREFIX@|$top|; s|@LIBS@|$LIBS|; s|@RPATH@|$rpath|" \
     -e "s|@NAME@|${library#lib}|; s|@ABOUT@|$about|; s|@REQUIRES@|$requires|" \
     -e "s|@LIBDIR@|$(relative "$PREFIX" "$LIBDIR")|; s|@INCLUDEDIR@|$(relative "$PREFIX" "$INCLUDEDIR")|" \
     -e "s|@LIB_TO_INCLUDE@|$(relative "$LIBDIR" "$INCLUDEDIR")|; s|@LIB_TO_SHARED@|$(relative "$LIBDIR" "$SHARED_DIR")|" \
