@@ -21,4 +21,11 @@ int JOIN(tchol_, MIXED_POSV)(int layout, char uplo, int64_t n, int64_t nrhs, sca
     if (!bad && !iter) bad = -11;
     return call_end(&c, QUOTE(MIXED_POSV), n, bad ? bad : TYPED(mixed_posv)(&c, &matrix, &given, &solution, iter));
 }
+
+/* As those in fortran.c. */
+TCHOL_API int JOIN(tchol_fortran_, MIXED_POSV)(int layout, const char *uplo, int64_t n, int64_t nrhs, scalar *a,
+                                               int64_t lda, const scalar *b, int64_t ldb, scalar *x, int64_t ldx,
+                                               int *iter) {
+    return JOIN(tchol_, MIXED_POSV)(layout, *uplo, n, nrhs, a, lda, b, ldb, x, ldx, iter);
+}
 #endif

@@ -11,7 +11,7 @@ FLAGS_avx512 := -mavx512f -mavx512dq -mavx512vl -mfma -mbmi2 -mtune=skylake-avx5
 FLAGS_avx2 := -mavx2 -mfma -mtune=haswell
 
 TYPED_SOURCES := $(wildcard $(addsuffix /*.c,src/tile src/algo src/gpu/hybrid src/driver)) src/base/copy.c src/kernel/tables.c \
-    src/kernel/openblas/tiles.c $(addprefix src/api/,factor.c solve.c mixed.c modify.c batch.c stored.c triangular.c)
+    src/kernel/openblas/tiles.c $(addprefix src/api/,factor.c solve.c mixed.c modify.c batch.c stored.c triangular.c fortran.c)
 PLAIN_SOURCES := $(filter-out $(TYPED_SOURCES),\
     $(wildcard $(addsuffix /*.c,src/base src/kernel src/kernel/openblas src/team src/grid src/gpu src/fixed src/api)))
 # Only the x86 sets ever choose pairs.

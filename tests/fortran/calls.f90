@@ -13,6 +13,8 @@ program calls
   info = tchol_zpotrf(TCHOL_COL_MAJOR, side(1:1), n, z, n)
   call require(info == 0 .and. abs(z(1, 2) - (1, -1)) + abs(z(2, 2) - 2) < 1e-14, 'zpotrf')
 
+  call require(factor_one(side) == 0, 'a letter that is a dummy argument')
+
   a = 1
   info = tchol_spotrf_jitter(TCHOL_COL_MAJOR, 'L', n, a, n, l, n, added=added, limit=0.5_c_float)
   call require(info == 0 .and. added > 0 .and. added < 1e-4, 'potrf_jitter')
@@ -42,6 +44,13 @@ program calls
   call tchol_release()
 
 contains
+
+  integer function factor_one(uplo)
+    character, intent(in) :: uplo
+    real(c_double) :: four(1)
+    four = 4
+    factor_one = tchol_dpotrf(TCHOL_COL_MAJOR, uplo, one, four, one)
+  end function
 
   subroutine require(holds, what)
     logical, intent(in) :: holds

@@ -38,12 +38,25 @@ sed -E '/^TCHOL_API/ { s/\btchol_(kernels|math|device|schedule) /int /g; s/const
     "$root/include/tchol.h" >plain.h
 gcc -fsyntax-only -Werror -include plain.h prototypes.h || fail "an interface differs from its prototype"
 
+# Those with letters are bound to functions that pass the call on.
+grep -E 'tchol_fortran_|^#' prototypes.h >passing.h
+for precision in s d c z; do
+    set -- -DPRECISION_$precision -I"$root/include" -I"$root/src" "$root/src/api/fortran.c" "$root/src/api/mixed.c"
+    gcc -fsyntax-only -Werror -include passing.h "$@" || fail "an interface differs from its function"
+    gcc -E -P "$@" >>passing.i
+done
+
 # C does not compare the names of arguments, so two of one type could be swapped.
 arguments() {
-    tr -d '\n' <"$1" | grep -oE '\btchol_\w+ ?\([^)]*\)' | sed -E 's/ \(/(/; s/\(void\)/()/; s/[^(,]*[ *](\w+[,)])/\1/g' | sort
+    tr -d '\n' <"$1" | grep -oE '\btchol_\w+ ?\([^)]*\)' |
+        sed -E 's/_fortran_/_/; s/ \(/(/; s/\(void\)/()/; s/[^(,]*[ *](\w+[,)])/\1/g' | sort -u
 }
-arguments prototypes.h >fortran.txt
-arguments header.i | diff - fortran.txt || fail "an interface has other arguments"
+arguments header.i >c.txt
+arguments prototypes.h | diff c.txt - || fail "an interface has other arguments"
+arguments passing.i | diff c.txt - || fail "a call is passed on with other arguments"
+
+nm -D --defined-only "$build/libtchol.so" | grep -oE 'tchol_\w+' >exported
+if grep -oE 'tchol_\w+' prototypes.h | grep -vxFf exported; then fail "the library lacks a name"; fi
 
 for program in tests/fortran/calls docs/examples/solve; do
     fortran "$root/$program.f90" tchol.o -L"$build" -Wl,-rpath,"$build" -ltchol -o "${program##*/}"
