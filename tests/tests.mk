@@ -1,22 +1,26 @@
 # The tests. Those in typed/ are compiled for each precision.
 
-.PHONY: test test-cuda test-cuda-stand-in test-install
+.PHONY: test test-cuda test-cuda-stand-in test-install test-fortran
 
 TEST_CFLAGS ?= $(shell $(PKG_CONFIG) --cflags check jansson)
 TEST_LIBS ?= $(shell $(PKG_CONFIG) --libs check jansson)
-TEST_SOURCES := $(wildcard tests/*.c) tests/cuda/test_model.c
+TEST_SOURCES := $(wildcard tests/*.c) tests/cuda/test_model.c tests/system/$(SYSTEM).c
 TYPED_TEST_SOURCES := $(wildcard tests/typed/*.c) tests/cuda/test_faults.c
-TEST_OBJECTS := $(call plain_objects,$(TEST_SOURCES)) $(call typed_objects,$(TYPED_TEST_SOURCES))
-MORE_OBJECTS += $(call plain_objects,$(wildcard tests/guest/*.c))
+TEST_OBJECTS := $(call plain_objects,$(filter-out $(TESTS_LEFT_OUT),$(TEST_SOURCES))) \
+    $(call typed_objects,$(filter-out $(TESTS_LEFT_OUT),$(TYPED_TEST_SOURCES)))
+TEST_EXPORTS_linux := -Wl,--export-dynamic-symbol=xerbla_,--export-dynamic-symbol=LAPACKE_xerbla
+TEST_EXPORTS_windows := -Wl,--export-all-symbols
+MORE_OBJECTS += $(call plain_objects,$(wildcard tests/guest/*.c) tests/system/loaded.c)
 $(BUILD)/obj/tests/%.o: WARNINGS := -Wall -Wextra $(WERROR)
-$(BUILD)/obj/tests/%.o: LANGUAGE += -Itests $(TEST_CFLAGS)
+$(BUILD)/obj/tests/%.o: LANGUAGE += -Itests -Itests/system/$(SYSTEM) $(TEST_CFLAGS)
+$(TEST_OBJECTS): $(call stamp,tests,$(value TEST_CFLAGS) $(value TEST_LIBS))
 
 # --wrap lets a test count the library's allocations or fail them, and delay its tasks.
-LINK_TESTS = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--wrap=aligned_alloc,--wrap=malloc \
+LINK_TESTS = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--wrap=system_allocate,--wrap=malloc \
     -Wl,--wrap=tchol_private_grid_run,--wrap=tchol_private_kernel_set_adds_freely $^ $(TEST_LIBS) $(LIBS) -o $@
 
 $(BUILD)/tchol-test: $(TEST_OBJECTS) $(LAPACK_OBJECTS) $(OBJECTS) $(call plain_objects,src/gpu/cuda/link.c)
-	$(call step,LD) $(LINK_TESTS) -Wl,--export-dynamic-symbol=xerbla_,--export-dynamic-symbol=LAPACKE_xerbla
+	$(call step,LD) $(LINK_TESTS) $(TEST_EXPORTS_$(SYSTEM))
 
 # The examples are built as the docs say: standard C or C++, against the shared library.
 EXAMPLES := $(patsubst docs/%,$(BUILD)/%,$(basename $(wildcard docs/examples/*.c docs/examples/*.cpp)))
@@ -41,3 +45,6 @@ test-cuda-stand-in: needs-cuda all $(BUILD)/tchol-test $(if $(HAS_CUDA),stand-in
 
 test-install:
 	sh tests/install.sh
+
+test-fortran: $(LIBTCHOL)
+	sh tests/fortran/run.sh $(BUILD)
