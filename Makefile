@@ -30,7 +30,8 @@ installed:
 	@sh src/build/deps.sh $(filter deps deps-mpi,$(MAKECMDGOALS))
 	$(if $(LATER_GOALS),@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) $(LATER_GOALS))
 else
-include src/build/library.mk src/build/cuda.mk src/build/mpi.mk src/build/install.mk bench/bench.mk tests/tests.mk src/build/lint.mk
+include src/build/library.mk src/build/cuda.mk src/build/mpi.mk src/build/python.mk src/build/install.mk bench/bench.mk \
+    tests/tests.mk src/build/lint.mk
 
 clean:
 	rm -rf $(BUILD)
