@@ -1,26 +1,21 @@
-"""Solves a system from Python, through ctypes alone.   python3 solve.py [path/to/libtchol.so]
+"""Solves a system, and then forecasts a signal by a Gaussian process on a sliding window. Needs `pip install .`"""
 
-A NumPy array in C order goes the same way, as `array.ctypes.data`.
-"""
+import numpy as np
+import tchol
 
-import sys
-from ctypes import CDLL, c_char, c_char_p, c_double, c_int, c_int64, c_void_p
+print("x =", tchol.solve([[4, 2, 0], [2, 5, 2], [0, 2, 5]], [8, 18, 19]))
 
-ROW_MAJOR = 101
+WINDOW, NOISE = 30, 1e-9
+times = np.arange(200) / 10
+signal = np.sin(times)
+covariance = np.exp(-((times[:, None] - times) ** 2) / 2) + NOISE * np.eye(len(times))
 
-tchol = CDLL(sys.argv[1] if len(sys.argv) > 1 else "libtchol.so.0")
-tchol.tchol_dposv.argtypes = [c_int, c_char, c_int64, c_int64, c_void_p, c_int64, c_void_p, c_int64]
-tchol.tchol_strerror.restype = c_char_p
-
-
-def solve(matrix: list[list[float]], right_side: list[float]) -> list[float]:
-    n = len(right_side)
-    a = (c_double * (n * n))(*(entry for row in matrix for entry in row))
-    x = (c_double * n)(*right_side)
-    info = tchol.tchol_dposv(ROW_MAJOR, b"L", n, 1, a, n, x, 1)
-    if info != 0:
-        raise ValueError(f"{tchol.tchol_strerror(info).decode()} ({info})")
-    return list(x)
-
-
-print("x =", solve([[4, 2, 0], [2, 5, 2], [0, 2, 5]], [8, 18, 19]))
+factor = tchol.Cholesky(covariance[:WINDOW, :WINDOW])
+worst = 0.0
+for now in range(WINDOW, len(times)):
+    past = slice(now - WINDOW, now)
+    forecast = covariance[now, past] @ factor.solve(signal[past])
+    worst = max(worst, abs(forecast - signal[now]))
+    factor.insert(WINDOW, covariance[now, now - WINDOW : now + 1])  # each step costs O(n^2), not O(n^3)
+    factor.delete(0)
+print("every forecast was within 0.001" if worst < 0.001 else f"a forecast was off by {worst}")

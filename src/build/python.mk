@@ -1,0 +1,25 @@
+# make python: the libraries of the Python package, into the folder PYTHON_PACKAGE. pip runs it; see pyproject.toml.
+
+PYTHON ?= python3
+PYTHON_PACKAGE ?= $(BUILD)/python
+
+.PHONY: python
+
+PYTHON_TYPED := src/python/job.c src/python/passes.c
+PYTHON_PLAIN := $(filter-out $(PYTHON_TYPED),$(wildcard src/python/*.c))
+PYTHON_OBJECTS := $(call typed_objects,$(PYTHON_TYPED)) $(call plain_objects,$(PYTHON_PLAIN))
+MORE_OBJECTS += $(PYTHON_OBJECTS)
+
+# Python is asked only when one of these is compiled. With the stable ABI, an object serves every version.
+PYTHON_INCLUDES = $(shell "$(PYTHON)" -c 'import numpy, shlex, sysconfig; \
+    print(shlex.join(["-isystem", sysconfig.get_path("include"), "-isystem", numpy.get_include()]))')
+$(call plain_objects,$(PYTHON_PLAIN)) $(PYTHON_PLAIN:%.c=tidy/%.o): private LANGUAGE += $(PYTHON_INCLUDES)
+
+# The old kind of run path comes before LD_LIBRARY_PATH, so another libtchol there is not taken for the package's.
+$(BUILD)/_core.abi3.so: $(PYTHON_OBJECTS) | $(BUILD)/libtchol.so
+	$(call step,LD) $(CC) -shared $(CFLAGS) $(LDFLAGS) $^ $(WITH_TCHOL) -Wl,--disable-new-dtags -lm -o $@
+
+# A wheel holds no links, so each library goes in under the name that the loader asks for.
+python: $(BUILD)/_core.abi3.so $(BUILD)/libtchol.so $(BUILD)/libtchol_lapack.so
+	$(Q)mkdir -p "$(PYTHON_PACKAGE)"
+	$(Q)install -m 755 $< $(addsuffix .$(ABI),$(filter-out $<,$^)) "$(PYTHON_PACKAGE)"
