@@ -8,22 +8,40 @@
 
 static scalar *first_of(const stack *s) { return (scalar *)s->data; }
 
-/* A stack goes in pieces that stay in the cache between their copy and their factorization. */
+/* A stack goes in pieces that stay in the cache between their copy and their factorization. The library wakes a thread
+ * only for more than that. */
 static int64_t piece_of(const stack *l) {
-    enum { BYTES_A_THREAD = 256 << 10, FEWEST_A_THREAD = 4 };
-    const int64_t share = max(BYTES_A_THREAD / (l->rows * l->rows * (int64_t)sizeof(scalar)), FEWEST_A_THREAD);
-    return l->count <= share ? l->count : share * tchol_get_num_threads();
+    enum { BYTES_ALONE = 256 << 10, BYTES_A_THREAD = 1 << 20, FEWEST_A_THREAD = 4 };
+    const int64_t bytes = l->rows * l->rows * (int64_t)sizeof(scalar);
+    if (l->count <= BYTES_ALONE / bytes) return l->count;
+    const int threads = tchol_get_num_threads();
+    return min(l->count, threads * max((threads > 1 ? BYTES_A_THREAD : BYTES_ALONE) / bytes, FEWEST_A_THREAD));
 }
 
-static int factor_stack(job *j, bool as_it_is) {
+/* A real triangle serves either layout of x: in the other one, it is its own transpose. */
+static char uplo_for_x(const job *j) { return j->a.layout == j->x.layout ? j->uplo : j->uplo == 'L' ? 'U' : 'L'; }
+
+/* Solves for `count` matrices of x, from `first` on, with factors that are `stride` entries apart. */
+static int solve_batch(const job *j, const scalar *l, int64_t ldl, int64_t stride, int64_t first, int64_t count) {
+    const stack *x = &j->x;
+    return PUBLIC(potrs_batch)(x->layout, uplo_for_x(j), x->rows, x->cols, l, ldl, stride, stack_member(x, x, first),
+                               x->ld, x->rows * x->cols, count);
+}
+
+static bool stays_in_place(const job *j) { return j->l.data == j->a.data && j->keep_other_triangle; }
+
+/* With `solving`, each piece solves its own part of x at once, and then leaves its room to the next. */
+static int factor_stack(job *j, bool solving) {
     const stack *l = &j->l;
     const int64_t n = l->rows, piece = piece_of(l);
     int *info = malloc((size_t)piece * sizeof *info), result = 0;
     if (!info) return TCHOL_ERR_MEMORY;
     for (int64_t first = 0; first < l->count && result == 0; first += piece) {
         const int64_t count = min(piece, l->count - first);
-        if (!as_it_is) TYPED(copy_triangles)(l, &j->a, j->uplo, first, count);
-        result = PUBLIC(potrf_batch)(l->layout, j->uplo, n, stack_member(l, l, first), l->ld, n * n, count, info);
+        scalar *factors = stack_member(l, l, solving && !stays_in_place(j) ? 0 : first);
+        if (!stays_in_place(j)) TYPED(copy_triangles)(factors, &j->a, j->uplo, first, count);
+        result = PUBLIC(potrf_batch)(l->layout, j->uplo, n, factors, n, n * n, count, info);
+        if (result == 0 && solving) result = solve_batch(j, factors, n, n * n, first, count);
         if (result <= 0) continue;
         for (j->failed = first; info[j->failed - first] == 0;) j->failed++;
         result = info[j->failed - first];
@@ -34,9 +52,8 @@ static int factor_stack(job *j, bool as_it_is) {
 
 static int factor(job *j) {
     const stack *a = &j->a, *l = &j->l;
-    const bool as_it_is = l->data == a->data && j->keep_other_triangle;
-    if (l->count > 1) return factor_stack(j, as_it_is);
-    if (as_it_is) return PUBLIC(potrf)(l->layout, j->uplo, l->rows, first_of(l), l->ld);
+    if (l->count > 1) return factor_stack(j, false);
+    if (stays_in_place(j)) return PUBLIC(potrf)(l->layout, j->uplo, l->rows, first_of(l), l->ld);
     return PUBLIC(potrf_copy)(l->layout, j->uplo, l->rows, first_of(a), a->ld, first_of(l), l->ld);
 }
 
@@ -77,12 +94,9 @@ static int invert(job *j) {
 }
 
 static int invert_factored(job *j) {
-    TYPED(copy_triangles)(&j->l, &j->a, j->uplo, 0, j->l.count);
+    TYPED(copy_triangles)(first_of(&j->l), &j->a, j->uplo, 0, j->l.count);
     return for_each(j, &j->l, invert_one);
 }
-
-/* A real triangle serves either layout of x: in the other one, it is its own transpose. */
-static char uplo_for_x(const job *j) { return j->a.layout == j->x.layout ? j->uplo : j->uplo == 'L' ? 'U' : 'L'; }
 
 static int solve_factored(const job *j, const stack *l) {
     const stack *x = &j->x;
@@ -92,9 +106,7 @@ static int solve_factored(const job *j, const stack *l) {
     const int64_t span = stack_even_span(l, x, &bytes);
     int result = 0;
     for (int64_t i = 0; i < x->count && result == 0; i += span)
-        result =
-            PUBLIC(potrs_batch)(x->layout, uplo_for_x(j), x->rows, x->cols, stack_member(l, x, i), l->ld,
-                                bytes / (int64_t)sizeof(scalar), stack_member(x, x, i), x->ld, x->rows * x->cols, span);
+        result = solve_batch(j, stack_member(l, x, i), l->ld, bytes / (int64_t)sizeof(scalar), i, span);
     return result;
 }
 
@@ -112,7 +124,7 @@ static int solve_mixed(const job *j) {
     scalar *b = malloc(bytes);
     if (!b) return TCHOL_ERR_MEMORY;
     memcpy(b, x->data, bytes);
-    TYPED(copy_triangles)(l, &j->a, j->uplo, 0, 1);
+    if (!stays_in_place(j)) TYPED(copy_triangles)(first_of(l), &j->a, j->uplo, 0, 1);
 #if IS_COMPLEX
 #define MIXED_POSV tchol_zcposv
 #else
@@ -129,6 +141,7 @@ static int solve(job *j) {
 #if IS_DOUBLE
     if (mixed_wins(&j->x)) return solve_mixed(j);
 #endif
+    if (j->l.count > 1 && j->l.count == j->x.count) return factor_stack(j, true);
     const int result = factor(j);
     return result ? result : solve_factored(j, &j->l);
 }

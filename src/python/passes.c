@@ -29,8 +29,8 @@ bool TYPED(all_finite)(const stack *s) {
     return true;
 }
 
-static void copy_by_runs(scalar *to, int64_t to_ld, const scalar *from, int64_t from_ld, int64_t n, bool leading) {
-    for (int64_t run = 0; run < n; run++, to += to_ld, from += from_ld) {
+static void copy_by_runs(scalar *to, const scalar *from, int64_t from_ld, int64_t n, bool leading) {
+    for (int64_t run = 0; run < n; run++, to += n, from += from_ld) {
         const range kept = lower_part(leading, n, run);
         if (to != from) memcpy(to + kept.first, from + kept.first, (size_t)length_of(kept) * sizeof *to);
         memset(leading ? to + kept.end : to, 0, (size_t)(n - length_of(kept)) * sizeof *to);
@@ -53,17 +53,17 @@ static void copy_by_mask(real *to, const char *from, int64_t step, int64_t count
     }
 }
 
-void TYPED(copy_triangles)(const stack *l, const stack *a, char uplo, int64_t first, int64_t count) {
+void TYPED(copy_triangles)(scalar *to, const stack *a, char uplo, int64_t first, int64_t count) {
     const int64_t n = a->rows;
     int64_t step;
     const int64_t span = stack_even_span(a, a, &step);
-    const bool by_mask = n <= MASKED_ORDER && a->ld == n && l->ld == n && span >= 4;
-    for (int64_t i = first, taken; i < first + count; i += taken) {
+    const bool by_mask = n <= MASKED_ORDER && a->ld == n && span >= 4;
+    for (int64_t i = first, taken; i < first + count; i += taken, to += taken * n * n) {
         taken = by_mask ? min(first + count - i, span - i % span) : 1;
         if (by_mask)
-            copy_by_mask(stack_member(l, l, i), stack_member(a, a, i), step, taken, n, leads(a, uplo));
+            copy_by_mask((real *)to, stack_member(a, a, i), step, taken, n, leads(a, uplo));
         else
-            copy_by_runs(stack_member(l, l, i), l->ld, stack_member(a, a, i), a->ld, n, leads(a, uplo));
+            copy_by_runs(to, stack_member(a, a, i), a->ld, n, leads(a, uplo));
     }
 }
 

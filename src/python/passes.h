@@ -6,8 +6,8 @@
 
 bool TYPED(all_finite)(const stack *s);
 
-/* Copies that triangle of `count` matrices of a, from `first` on, to their places in l. It zeroes the other one. */
-void TYPED(copy_triangles)(const stack *l, const stack *a, char uplo, int64_t first, int64_t count);
+/* Copies that triangle of `count` matrices of a, from `first` on, end to end. It zeroes the other one. */
+void TYPED(copy_triangles)(scalar *to, const stack *a, char uplo, int64_t first, int64_t count);
 
 /* Completes a Hermitian matrix of s from that triangle. */
 void TYPED(mirror)(const stack *s, char uplo, scalar *matrix);
