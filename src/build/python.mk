@@ -3,12 +3,13 @@
 PYTHON ?= python3
 PYTHON_PACKAGE ?= $(BUILD)/python
 
-.PHONY: python
+.PHONY: python python-objects
 
 PYTHON_TYPED := src/python/job.c src/python/passes.c
 PYTHON_PLAIN := $(filter-out $(PYTHON_TYPED),$(wildcard src/python/*.c))
 PYTHON_OBJECTS := $(call typed_objects,$(PYTHON_TYPED)) $(call plain_objects,$(PYTHON_PLAIN))
 MORE_OBJECTS += $(PYTHON_OBJECTS)
+python-objects: $(PYTHON_OBJECTS)
 
 # Python is asked only when one of these is compiled. With the stable ABI, an object serves every version.
 PYTHON_INCLUDES = $(shell "$(PYTHON)" -c 'import numpy, shlex, sysconfig; \

@@ -16,7 +16,7 @@ import tchol
 from arrays import assert_close, definite, random
 from numpy.linalg import LinAlgError
 
-ON_MATRICES = [tchol.cholesky, tchol.inv, tchol.cho_factor, tchol.Cholesky, lambda a: tchol.solve(a, np.ones(2))]
+ON_MATRICES = [tchol.cholesky, tchol.inv, tchol.cho_factor, tchol.Cholesky, lambda a: tchol.solve(a, [1.0, 1.0])]
 ON_SYSTEMS = [
     tchol.solve,
     tchol.solve_triangular,
