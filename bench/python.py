@@ -104,7 +104,7 @@ def report(name: str, size: str, options: argparse.Namespace) -> None:
     line = f"{name:17}{size:>10}"
     for order in "CF":
         arguments = arguments_for(name, [int(number) for number in size.split("x")], order, options)
-        calls = [functools.partial(getattr(tchol, name), *arguments), *twins_of(name, arguments)]
+        calls: list[Call] = [functools.partial(getattr(tchol, name), *arguments), *twins_of(name, arguments)]
         check(name, calls[0](), calls[1]())
         ours, *theirs = best_times(calls, options)
         line += f"{ours * 1e6:13.1f}{' '.join(f'{each / ours:6.2f}' for each in theirs):>14}"
