@@ -4,7 +4,7 @@ set -eu
 cd "$(dirname "$0")/.."
 
 allowed='' status=0
-for folder in base simd kernel team tile grid algo gpu driver fixed api lapack mpi build; do
+for folder in base simd kernel team tile grid algo gpu driver fixed api lapack mpi python build; do
     allowed="$allowed${allowed:+|}$folder"
     if grep -rnE '^#include "[^"]*/' "$folder" | grep -vE "#include \"($allowed)/"; then
         echo "src/$folder includes from a folder above it" >&2

@@ -4,7 +4,7 @@
 
 ALL_CODE = $(shell find include src bench tests docs -name '*.[ch]' -o -name '*.cpp' -o -name '*.cu')
 SCRIPTS = .ci/run $(shell find .ci src bench tests docs -name '*.sh')
-PYTHON_CODE = $(shell find bench tests docs -name '*.py')
+PYTHON_CODE = $(shell find src bench tests docs -name '*.py')
 
 # Each object stands for a way to compile a source. One real and one complex precision see every line.
 TIDY = $(patsubst $(BUILD)/obj/%.o,tidy/%.o,$(filter-out $(foreach p,s z,%.$(p).o $(addprefix %.$(p).,$(ISAS:=.o) $(NAMINGS:=.o))),\
