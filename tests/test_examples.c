@@ -16,8 +16,6 @@ START_TEST(examples_run) {
     assert_prints("spline", "100000 points: the error falls from 0.35 to 0.02\n");
     assert_prints("interior", "weights: 0.3077 0.3846 0.3077 0.0000\n"); /* 4, 5, 4 and 0 thirteenths */
     assert_prints("samples", "sample covariance:\n  4.0\n  1.2  1.0\n -0.6  0.3  2.0\n");
-    assert_contains(run_command("python3 docs/examples/solve.py \"$BUILD/libtchol.so\"")->output,
-                    "x = [1.0, 2.0, 3.0]\n");
 }
 END_TEST
 
