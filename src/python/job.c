@@ -113,7 +113,7 @@ static int solve_factored(const job *j, const stack *l) {
 #if IS_DOUBLE
 /* Single precision saves half of the factorization, and each step of refinement costs a solve and a product. */
 static bool mixed_wins(const stack *x) {
-    enum { FROM_ORDER = 700, ROWS_A_COLUMN = 200 };
+    enum { FROM_ORDER = 400, ROWS_A_COLUMN = 200 };
     return x->count == 1 && x->rows >= FROM_ORDER + ROWS_A_COLUMN * (x->cols - 1);
 }
 

@@ -80,7 +80,7 @@ def test_views_that_repeat_a_matrix():
 @pytest.mark.parametrize("order", "CF")
 @pytest.mark.parametrize("smallest", [1, 1e-11], ids=["refined", "beyond single precision"])
 def test_a_large_solve_has_the_backward_error_of_double(dtype, order, smallest):
-    n = 1300
+    n = 700
     x = random((n, 40), dtype)
     a = np.array(x @ adjoint(x) + smallest * np.eye(n), order=order)
     kept = a.copy()
@@ -88,8 +88,8 @@ def test_a_large_solve_has_the_backward_error_of_double(dtype, order, smallest):
         x = tchol.solve(a, b)
         assert np.abs(a @ x - b).max() < n**0.5 * np.finfo(dtype).eps * np.linalg.norm(a, 1) * np.abs(x).max()
     np.testing.assert_array_equal(a, kept)
-    a[900, 900] = -1
-    with pytest.raises(np.linalg.LinAlgError, match="pivot 901"):
+    a[600, 600] = -1
+    with pytest.raises(np.linalg.LinAlgError, match="pivot 601"):
         tchol.solve(a, b)
 
 

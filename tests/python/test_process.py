@@ -182,3 +182,13 @@ def test_the_description_notices_a_drop_in_that_does_nothing(moved_package):
     shutil.copy(moved_package / "libtchol.so.0", moved_package / "libtchol_lapack.so.0")
     result = python("-m", "tchol", cwd=moved_package.parent)
     assert (result.returncode, result.stdout.count("does not reach")) == (1, 2)
+
+
+def test_solve_takes_the_mixed_path_for_a_large_system_with_few_columns():
+    code = """
+import numpy as np, tchol
+for n, columns, dtype in [(900, 1, "d"), (900, 2, "D"), (900, 50, "d"), (900, 1, "f"), (100, 1, "d")]:
+    tchol.solve(np.eye(n, dtype=dtype), np.ones((n, columns), dtype))
+"""
+    calls = re.findall(r"tchol: (\w+(?:posv|potrs))", python("-c", code, TCHOL_VERBOSE="1").stderr)
+    assert calls == ["dsposv", "zcposv", "dpotrs", "spotrs", "dpotrs"]
