@@ -34,7 +34,8 @@ installed:
 	$(if $(LATER_GOALS),@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) $(LATER_GOALS))
 else
 include src/build/system.mk src/build/flags.mk
-include src/build/library.mk src/build/cuda.mk src/build/mpi.mk src/build/install.mk bench/bench.mk tests/tests.mk src/build/lint.mk
+include src/build/library.mk src/build/cuda.mk src/build/mpi.mk src/build/python.mk src/build/install.mk bench/bench.mk \
+    tests/tests.mk src/build/lint.mk
 
 clean:
 	rm -rf $(BUILD)
