@@ -90,7 +90,7 @@ module tchol
   end enum
 
   enum, bind(c)
-    enumerator :: TCHOL_MATH_CLASSIC, TCHOL_MATH_FAST
+    enumerator :: TCHOL_MATH_CLASSIC, TCHOL_MATH_FAST, TCHOL_MATH_AUTO
   end enum
 
   enum, bind(c)
