@@ -29,7 +29,9 @@ typedef struct {
     double entrywise, normwise;
 } errors;
 
-static double worse(double worst, long double error) { return isnan(error) ? INFINITY : fmax(worst, (double)error / 0x1p-53); }
+static double worse(double worst, long double error) {
+    return isnan(error) ? INFINITY : fmax(worst, (double)error / 0x1p-53);
+}
 
 static errors errors_of(const matrix *a, const matrix *l) {
     const int64_t n = a->n;
@@ -58,7 +60,8 @@ static errors measure(const matrix *a, bool by_openblas, tchol_math math) {
     const matrix l = zeros(n, a->parts);
     tchol_reset_options();
     tchol_set_math(math);
-    if (by_openblas && (tchol_set_kernels(TCHOL_KERNELS_OPENBLAS) || tchol_set_tile(n))) fail("OpenBLAS cannot be loaded");
+    if (by_openblas && (tchol_set_kernels(TCHOL_KERNELS_OPENBLAS) || tchol_set_tile(n)))
+        fail("OpenBLAS cannot be loaded");
     const int info = a->parts == 1
                          ? tchol_dpotrf_copy(TCHOL_ROW_MAJOR, 'L', n, a->entries, n, l.entries, n)
                          : tchol_zpotrf_copy(TCHOL_ROW_MAJOR, 'L', n, (void *)a->entries, n, (void *)l.entries, n);

@@ -27,6 +27,16 @@ static int64_t potrf(const potrf_plan *p, int64_t k, char *spare) {
     return bad_pivot ? diagonal.first + bad_pivot : 0;
 }
 
+/* (|L| |L'|)ij is at least |l_i1| |l_j1|, which covers the errors of cheap products up to that size. */
+static void grant_allowances(real *allowances, const view *l_i1) {
+    const real most = square_root(REAL_MAX) / COVERAGE;
+    for (int64_t i = 0; i < l_i1->rows; i++) {
+        const scalar first = *entry(l_i1, i, 0);
+        const bool in_range = isless(fabs(real_part(first)), most) && isless(fabs(imaginary_part(first)), most);
+        allowances[i] = COVERAGE * squared_magnitude(in_range ? first : 0);
+    }
+}
+
 static void trsm(const potrf_plan *p, int64_t i, int64_t k, char *spare) {
     const storage *a = &p->job->a;
     const range cols = tile_range(&p->cuts.tiles, column_in(p, k));
@@ -34,9 +44,11 @@ static void trsm(const potrf_plan *p, int64_t i, int64_t k, char *spare) {
     const view a_ik = tile_open_as_stored(a, rows, cols, spare);
     envelope *l_ik = envelope_at(&p->panel, i, k);
     panel_solve(&p->panel, &a_ik, divisor_of(p, k), l_ik);
+    real *allowances = p->has_allowances ? p->allowances + rows.first : NULL;
+    if (allowances && cols.first == 0) grant_allowances(allowances, &a_ik);
     tile_close_as_stored(a, rows, cols, &a_ik);
     if (rows.end - 1 - cols.first > a->reach) panel_mark_edge(&p->panel, l_ik, rows.first - a->reach - cols.first);
-    panel_cheapen(&p->panel, l_ik, p->allowances ? p->allowances + rows.first : NULL);
+    panel_cheapen(&p->panel, l_ik, allowances);
 }
 
 static void syrk_or_gemm(const potrf_plan *p, int64_t i, int64_t j, int64_t k, char *spare) {
@@ -88,31 +100,16 @@ static int64_t act_row_by_row(potrf_plan *p) {
 
 int64_t TYPED(potrf_lay_out)(const call *c, potrf_plan *p, arena memory) {
     panel_lay_out(&p->panel, &memory);
-    const bool has_allowances =
-        p->panel.economy.call && p->x_tiles.count == 0 && p->pattern.live_rows == part_count(&p->cuts);
-    p->allowances = has_allowances ? arena_take(&memory, p->cuts.tiles.n, sizeof(real)) : NULL;
+    p->allowances = arena_take(&memory, p->has_allowances ? p->cuts.tiles.n : 0, sizeof(real));
     p->spares = arena_take(&memory, p->threads * p->spare_bytes, 1);
     if (p->schedule == ON_THE_GRID)
         p->grid_memory = arena_take(&memory, grid_bytes(c, &p->pattern.pattern, p->threads), 1);
     return memory.used;
 }
 
-/* (|L| |L'|)ij is at least |l_i1| |l_j1|, which covers the errors of cheap products up to that size. */
-static void grant_allowances(const potrf_plan *p) {
-    const storage *a = &p->job->a;
-    const real pivot = (real)fabs(real_part(*stored_entry(a, 0, 0))), most = square_root(REAL_MAX) / COVERAGE;
-    const real inverse = is_normal_pivot(pivot) ? 1 / square_root(pivot) : 0;
-    for (int64_t i = 1; i < order_of(a); i++) {
-        const scalar l_i1 = i <= a->reach ? *stored_entry(a, i, 0) * inverse : 0;
-        const bool in_range = isless(fabs(real_part(l_i1)), most) && isless(fabs(imaginary_part(l_i1)), most);
-        p->allowances[i] = COVERAGE * squared_magnitude(in_range ? l_i1 : 0);
-    }
-}
-
 int64_t TYPED(potrf_on_tiles)(call *c, potrf_plan *p, char *memory) {
     TYPED(potrf_lay_out)(c, p, (arena){memory, 0});
     if (p->schedule == ROW_BY_ROW) return act_row_by_row(p);
-    if (p->allowances) grant_allowances(p);
     const grid_job job = {
         .pattern = &p->pattern.pattern, .threads = p->threads, .context = p, .act = act, .routine = "potrf"};
     return grid_run(c, &job, p->grid_memory);

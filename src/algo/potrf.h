@@ -39,9 +39,10 @@ typedef struct {
     tiling x_tiles; /* of X's columns, which are the first steps */
     cholesky_pattern pattern;
     panel panel;
+    bool has_allowances;
     /* Set by the run. */
     const factorization *job;
-    real *allowances; /* for cheap products, or NULL */
+    real *allowances; /* of each row, for cheap products */
     char *spares, *grid_memory;
 } potrf_plan;
 

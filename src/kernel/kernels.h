@@ -23,7 +23,7 @@ typedef struct {
     real *allowances; /* NULL, or for each row: how much more of its squared norm may go into cheap products */
 } cheap_rule;
 
-enum { COVERAGE = 12 };
+enum { COVERAGE = 6 };
 
 /* Some columns of B, from one of their rows on, in a message of B^T. */
 typedef struct {

@@ -25,17 +25,20 @@ static double entrywise_error(const matrix *a, const matrix *l) {
 
 typedef enum { GRAM_LIKE, GRADED, LONG_RANGE, SHORT_RANGE, WEAKLY_COUPLED, BARELY_FLAT, BARELY_COVERED, KINDS } kind;
 
+static bool has_signs;
+
 static number with_any_phase(double size) { return IS_COMPLEX ? size * (1 + I) : size; }
 
 /* Entry (i, k) of a factor. The last two kinds just pass a test, with even and odd rows that overlap as little as that
- * allows, and with no sign to cancel an error. `level` moves them across its threshold. */
+ * allows, with signs or without. `level` moves them across its threshold. */
 static number factor_entry(kind what, double level, int i, int k) {
-    if (i == k) return what >= BARELY_FLAT ? 30 : 12;
+    if (i == k) return what >= BARELY_FLAT ? 300 : 12;
     if (what < BARELY_FLAT) return random_number() * (what == WEAKLY_COUPLED && i % 3 != k % 3 ? 1e-6 : 1);
     if (k >= TILE || i < TILE) return 0;
-    const double noise = 1 + uniform() / 50, share = what == BARELY_FLAT ? 0.53 + level / 20 : 0.5;
-    if (what == BARELY_COVERED && k == 0) return with_any_phase(noise * sqrt(TILE / 2.0 / (8 + 6 * level)));
-    return (i % 2 ? k : TILE - 1 - k) < share * TILE ? with_any_phase(noise) : 0;
+    const double noise = (1 + uniform() / 50) * (has_signs && uniform() < 0 ? -1 : 1),
+                 share = what == BARELY_FLAT ? 0.53 + level / 10 : 0.5;
+    if (what == BARELY_COVERED && k == 0) return with_any_phase(noise * sqrt(TILE / 2.0 / (3.5 + 5 * level)));
+    return (i % 2 ? k : TILE - 1 - k) < share * TILE ? with_any_phase(noise) : noise / 1000;
 }
 
 static matrix matrix_of(kind what, form f, double level) {
@@ -92,9 +95,11 @@ START_TEST(entries_are_as_accurate_as_lapacks) {
     }
     for (kind what = BARELY_FLAT; what < KINDS; what++) {
         int passed = 0;
-        for (int trial = 0; trial < 4; trial++)
-            passed += check_against_openblas(what, forms[trial], (trial + (1 + uniform()) / 2) / 4) > 0;
-        ck_assert_msg(passed > 0 && passed < 4, "kind %d does not straddle its threshold", what);
+        for (int trial = 0; trial < 6; trial++) {
+            has_signs = trial % 3 != 1;
+            passed += check_against_openblas(what, forms[trial % FORMS], (trial + (1 + uniform()) / 2) / 6) > 50;
+        }
+        ck_assert_msg(passed > 0 && passed < 6, "kind %d does not straddle its threshold", what);
     }
 }
 END_TEST
@@ -124,7 +129,8 @@ START_TEST(other_routines_are_served) {
     static const routine served[] = {PBTRF, PPTRF, PPTRS, PPTRI, PFTRF, PFTRI, TRTRS, TRTRI, PARTIAL, SIGNED, GRAM};
     pairs_on_any_cpu = true;
     for (int r = 0; r < COUNT(served) && has_cheap_products(); r++) {
-        const job before = new_job(served[r], forms[r % FORMS], 200, 170, 100);
+        job before = new_job(served[r], forms[r % FORMS], 200, 170, 100);
+        if (served[r] == PARTIAL) before.p = 120;
         job after = copy_job(&before);
         tchol_set_tile(56);
         watch_verbose();

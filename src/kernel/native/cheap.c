@@ -3,7 +3,8 @@
  * A cheap product of two rows errs by a small multiple of u |a| |b|, in the 2-norm. It is allowed where that is within
  * COVERAGE of what LAPACK's bound allows, which either of two tests shows:
  *
- *   FLAT      Both rows have (sum |a_k|)^2 >= f depth |a|^2, so that sum |a_k| |b_k| >= (2 f - 1) |a| |b|.
+ *   FLAT      For any c_k <= |a_k|, let Q(a) = 2 (sum c_k)^2 / depth - sum c_k^2. Then sum |a_k| |b_k| is at least
+ *             sqrt(Q(a) Q(b)), and both rows have Q(a) >= |a|^2 / COVERAGE.
  *   COVERED   Both rows have allowance left for |a|^2, and spend it. */
 #include "kernel/native/cheap.h"
 
@@ -16,14 +17,14 @@ static const real LEAST = IS_DOUBLE ? (real)0x1p-500 : (real)0x1p-56, ROOM = IS_
 
 INLINE vec magnitude(vec x) { return vec_and(x, vec_splat(real_of_bits(~(REAL_BITS)0 >> 1))); }
 
-/* The sums of the magnitudes in each row of a strip, and of their squares. Both parts of a complex entry count. */
-INLINE void measure(const real *strip, int64_t count, real sum[LANES], real squares[LANES]) {
+/* In each row of a strip, the sums of the magnitudes, each cut off at `most`, and of their squares. Both parts of a
+ * complex entry count. */
+static void measure(const real *strip, int64_t count, vec most, real sum[LANES], real squares[LANES]) {
     vec sums[2] = {vec_zero(), vec_zero()}, square_sums[4] = {vec_zero(), vec_zero(), vec_zero(), vec_zero()};
     for (int64_t k = 0; k < count; k += 4)
         UNROLLED_FOR (int q = 0; q < 4; q++) {
             if (k + q >= count) continue;
-            const vec x =
-                vec_min(vec_max(magnitude(vec_load(strip + (k + q) * LANES)), vec_splat(LEAST)), vec_splat(1 / LEAST));
+            const vec x = vec_min(vec_max(magnitude(vec_load(strip + (k + q) * LANES)), vec_splat(LEAST)), most);
             sums[q % 2] = vec_add(sums[q % 2], x);
             square_sums[q] = vec_fma(x, x, square_sums[q]);
         }
@@ -38,23 +39,40 @@ INLINE bool looks_exact(const real *row, int64_t count) {
     return true;
 }
 
+/* True if those lanes have Q at least that share of their squared norms. */
+INLINE bool are_flat(range lanes, int64_t count, const real *sum, const real *squares, const real *norms, real share) {
+    bool flat = true;
+    for (int64_t l = lanes.first; l < lanes.end; l++)
+        flat &= 2 * sum[l] * sum[l] >= (real)count * (squares[l] + share * norms[l]);
+    return flat;
+}
+
+/* The tests, of those in `verdict`, that a strip passes. It leaves the squared norms of its rows. */
+static int examine_strip(const padded *a, int64_t i, const cheap_rule *rule, int verdict, real norms[LANES]) {
+    const int64_t count = PARTS * (a->cols - a->left);
+    const range lanes = {max(a->top - i, 0), LANES};
+    const real *strip = packed_at(a, i, a->left);
+    real sum[LANES], squares[LANES];
+    measure(strip, count, vec_splat(1 / LEAST), sum, norms);
+    for (int64_t l = lanes.first; l < lanes.end; l++) {
+        if (norms[l] < LEAST * ROOM * LEAST * ROOM || norms[l] > 1 / (LEAST * ROOM * LEAST * ROOM)) return 0;
+        if (rule->unchecked) continue;
+        if (looks_exact(strip + l, count)) return 0;
+        if (rule->allowances && norms[l] > rule->allowances[i + l - a->top]) verdict &= ~COVERED;
+    }
+    if (rule->unchecked || !(verdict & FLAT) || are_flat(lanes, count, sum, norms, norms, (real)1 / COVERAGE))
+        return verdict;
+    if (!are_flat(lanes, count, sum, norms, norms, 0)) return verdict & ~FLAT;
+    /* A row that comes near may pass without its tallest entries. For Gaussian ones, the best cut is at 1.5 sigma. */
+    measure(strip, count, vec_sqrt(vec_mul(vec_load(norms), vec_splat((real)2.25 / (real)count))), sum, squares);
+    return are_flat(lanes, count, sum, squares, norms, (real)1 / COVERAGE) ? verdict : verdict & ~FLAT;
+}
+
 /* The tests that all those rows pass. Meanwhile their squared norms stand in for their sizes. */
 static int examine(const padded *a, const cheap_copy *copy, range rows, const cheap_rule *rule) {
-    const int64_t count = PARTS * copy->depth;
-    const real flatness = (real)count * (1 + (real)1 / COVERAGE) / 2;
     int verdict = rule->allowances ? FLAT | COVERED : FLAT;
-    for (int64_t i = rows.first; i < rows.end && verdict; i += LANES) {
-        real sum[LANES], *squares = sizes_at(copy, i);
-        measure(packed_at(a, i, a->left), count, sum, squares);
-        for (int64_t lane = max(a->top - i, 0); lane < LANES; lane++) {
-            const real square = squares[lane];
-            if (square < LEAST * ROOM * LEAST * ROOM || square > 1 / (LEAST * ROOM * LEAST * ROOM)) return 0;
-            if (rule->unchecked) continue;
-            if (looks_exact(packed_at(a, i + lane, a->left), count)) return 0;
-            if (sum[lane] * sum[lane] < flatness * square) verdict &= ~FLAT;
-            if (rule->allowances && square > rule->allowances[i + lane - a->top]) verdict &= ~COVERED;
-        }
-    }
+    for (int64_t i = rows.first; i < rows.end && verdict; i += LANES)
+        verdict = examine_strip(a, i, rule, verdict, sizes_at(copy, i));
     return verdict;
 }
 
