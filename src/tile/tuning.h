@@ -90,7 +90,7 @@ INLINE tiling even_tiles(const kernels *set, int64_t n, int64_t fewest) {
 INLINE tiling plan_tiles(call *c, tiling preferred) {
     const int64_t chosen = c->options->tile;
     tiling tiles = preferred;
-    if (chosen)
+    if (chosen > 0)
         tiles =
             chosen < preferred.n ? tiling_of(preferred.n, max(chosen, preferred.n >> 26), 0) : one_tile(preferred.n);
     c->tile = tiles.size;
