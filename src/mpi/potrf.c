@@ -1,6 +1,7 @@
 #include "mpi/potrf.h"
 
 #include "grid/grid.h"
+#include "tile/tuning.h"
 
 #include <string.h>
 
