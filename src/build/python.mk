@@ -17,10 +17,21 @@ PYTHON_INCLUDES = $(shell "$(PYTHON)" -c 'import numpy, shlex, sysconfig; \
 $(call plain_objects,$(PYTHON_PLAIN)) $(PYTHON_PLAIN:%.c=tidy/%.o): private LANGUAGE += $(PYTHON_INCLUDES)
 
 # The old kind of run path comes before LD_LIBRARY_PATH, so another libtchol there is not taken for the package's.
-$(BUILD)/_core.abi3.so: $(PYTHON_OBJECTS) | $(BUILD)/libtchol.so
-	$(call step,LD) $(CC) -shared $(CFLAGS) $(LDFLAGS) $^ $(WITH_TCHOL) -Wl,--disable-new-dtags -lm -o $@
+EXTENSION_linux := -shared -Wl,--disable-new-dtags
+EXTENSION_macos := -bundle -undefined dynamic_lookup
+
+$(BUILD)/_core.abi3.so: $(PYTHON_OBJECTS) | $(LIBTCHOL)
+	$(call step,LD) $(CC) $(EXTENSION_$(SYSTEM)) $(CFLAGS) $(LDFLAGS) $^ $(WITH_TCHOL) -lm -o $@
+
+ifeq ($(EXTENSION_$(SYSTEM)),)
+python:
+	@echo "the Python package cannot be built for $(SYSTEM)" && exit 1
+else
+# Only Linux's loader can put the drop-in in place of a wheel's own LAPACK.
+PYTHON_LIBRARIES := libtchol $(if $(filter linux,$(SYSTEM)),libtchol_lapack)
 
 # A wheel holds no links, so each library goes in under the name that the loader asks for.
-python: $(BUILD)/_core.abi3.so $(BUILD)/libtchol.so $(BUILD)/libtchol_lapack.so
+python: $(BUILD)/_core.abi3.so $(foreach name,$(PYTHON_LIBRARIES),$(BUILD)/$(call linked_name,$(name)))
 	$(Q)mkdir -p "$(PYTHON_PACKAGE)"
-	$(Q)install -m 755 $< $(addsuffix .$(ABI),$(filter-out $<,$^)) "$(PYTHON_PACKAGE)"
+	$(Q)install -m 755 $< $(foreach name,$(PYTHON_LIBRARIES),$(BUILD)/$(call loaded_name,$(name))) "$(PYTHON_PACKAGE)"
+endif

@@ -3,12 +3,12 @@
 import os
 import subprocess
 import sys
-import sysconfig
 import tempfile
 from pathlib import Path
 from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+from packaging.tags import platform_tags
 
 
 class MakeHook(BuildHookInterface):  # type: ignore[type-arg]
@@ -20,7 +20,8 @@ class MakeHook(BuildHookInterface):  # type: ignore[type-arg]
         subprocess.run([*make, f"PYTHON={sys.executable}", f"PYTHON_PACKAGE={folder}"], cwd=self.root, check=True)
         for library in Path(self.staging.name).iterdir():
             build_data["force_include"][str(library)] = f"tchol/{library.name}"
-        platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
+        # Only auditwheel can tell which systems beyond this one the wheel suits.
+        platform = next(tag for tag in platform_tags() if not tag.startswith(("manylinux", "musllinux")))
         build_data.update(pure_python=False, tag=f"cp310-abi3-{platform}")
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:

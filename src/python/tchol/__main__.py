@@ -23,7 +23,7 @@ def put_first(environment: dict[str, str], variable: str, value: str) -> None:
 def preloading() -> dict[str, str]:
     """This environment, with the drop-in."""
     if not DROP_IN.exists():
-        sys.exit(f"tchol: there is no drop-in for this system: {DROP_IN} is missing")
+        sys.exit("tchol: there is no drop-in for this system")
     if ":" in str(DROP_IN):
         sys.exit(f"tchol: the loader cannot preload a path with a colon in it: {DROP_IN}")
     environment = dict(os.environ)
@@ -62,7 +62,11 @@ def check(name: str, package: str) -> bool:
 
 
 def describe() -> int:
-    print(f"tchol {__version__}\nkernels: {_core.kernels()}\nthreads: {get_num_threads()}\ndrop-in: {DROP_IN}")
+    print(f"tchol {__version__}\nkernels: {_core.kernels()}\nthreads: {get_num_threads()}")
+    if not DROP_IN.exists():
+        print("drop-in: none for this system")
+        return 0
+    print(f"drop-in: {DROP_IN}")
     reached = [check(name, package) for name, package in PROBES.items()]
     return 0 if all(reached) else 1
 
