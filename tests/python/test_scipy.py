@@ -140,6 +140,12 @@ def test_overwriting_needs_no_copy(dtype, form):
             assert function(first, x, overwrite_b=True) is x
 
 
+def test_a_wide_band_is_factored_into_the_order_that_solves_fastest():
+    ab = band_of(definite(30), 9, False)
+    assert tchol.cholesky_banded(ab).flags.f_contiguous
+    assert tchol.cholesky_banded(ab, overwrite_ab=True) is ab
+
+
 def test_b_is_not_overwritten_if_it_is_also_the_matrix():
     a = np.triu(definite(20))
     assert_close(tchol.solve_triangular(a, a, overwrite_b=True), np.eye(20))
