@@ -64,16 +64,19 @@ sweep() {
     beside_all --sweep 40 -n 8000 --seed 2 --rounds 1 --time 0.004 | sed -n '/with a peer/,$p'
 }
 
-# PYTHON has NumPy and SciPy from PyPI's wheels.
+# PYTHON has NumPy, SciPy and scikit-learn from PyPI's wheels. The other jobs need r-base-core, octave and
+# libsuitesparse-dev.
+time_jobs() { "${PYTHON:-build/python-tools/bin/python}" bench/jobs.py "$@"; }
+
 loops() {
     system=/usr/lib/$(cc -dumpmachine)
     build/tchol-bench --loop --peer "OpenBLAS-pthread=$system/openblas-pthread/libopenblas.so.0" \
         --peer "OpenBLAS-OpenMP=$system/openblas-openmp/libopenblas.so.0" --peer "MKL=$mkl"
-    "${PYTHON:-build/python-tools/bin/python}" bench/scipy_preload.py --loop
+    time_jobs gram
 }
 
-[ $# -gt 0 ] || set -- potrf sets fast solvers storage changes sweep loops
+[ $# -gt 0 ] || set -- potrf sets fast solvers storage changes sweep loops jobs
 for part in "$@"; do
     echo "== $part"
-    "$part"
+    if [ "$part" = jobs ]; then time_jobs; else "$part"; fi # the shell has a command of that name
 done
