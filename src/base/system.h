@@ -47,6 +47,8 @@ void system_settle_beside(int thread, int core);
 
 /* The calling thread's id, which is above 0. */
 int system_thread(void);
+/* How many the process has, or 0 where that is not known. One that has been joined may count for a moment longer. */
+int system_thread_count(void);
 /* Starts a thread that takes none of the program's signals. */
 bool system_start_thread(pthread_t *thread, size_t stack_bytes, void *(*body)(void *), void *argument);
 void system_name_thread(const char *name);

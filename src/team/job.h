@@ -21,6 +21,9 @@ INLINE void job_adopt_mode(const team_job *job) { set_float_mode_without_traps(&
 int pool_run(const team_job *job);
 int openmp_run(const team_job *job);
 
+/* The pool's threads that are alive. */
+int pool_threads(void);
+
 /* OpenMP's count for a team that starts here, or 0 if the program has not chosen OpenMP. */
 int openmp_threads(void);
 /* Adds the cores of the places that OpenMP binds a borrowed team to. */

@@ -1,5 +1,9 @@
 /* Borrowing the team of a program that has chosen OpenMP. Its threads spin between regions, and may be bound to all
- * the cores, so a second set would only fight them. GNU's, LLVM's and Intel's runtimes all export GOMP_parallel. */
+ * the cores, so a second set would only fight them. GNU's, LLVM's and Intel's runtimes all export GOMP_parallel.
+ *
+ * Many programs link libgomp and have no team (Octave, R), or one of another size (CHOLMOD). There a region would
+ * make or end threads, wait for each at its barriers, and leave them spinning against those of the BLAS. So libgomp's
+ * team is borrowed on trial, and where it is not there as tchol asks for it, the pool takes over. */
 #include "team/job.h"
 
 #include <pthread.h>
@@ -29,11 +33,13 @@ static _Atomic bool forked; /* libgomp's workers are gone in a child, and it wou
 static THREAD_LOCAL struct {
     int largest;       /* that is known to be possible */
     bool started_here; /* by tchol, not by the program */
+    int trials_passed; /* regions in a row that found the team as they left it */
+    int failed_with;   /* the program's threads before the last one that did not, or 0 */
 } borrowed;
 
 /* Without tchol there would be no team, and the child could start one. The program's own team is left alone, since
  * pausing it loses its threadprivate data. */
-static void before_fork(void) {
+static void end_own_team(void) {
     enum { PAUSE_SOFT = 1 };
     if (!omp.is_gnu || !borrowed.started_here || omp.pause(PAUSE_SOFT) != 0) return;
     borrowed.started_here = false;
@@ -91,7 +97,7 @@ static NOINLINE bool look_for_runtime(void) {
     __typeof__(+search) expected = NOT_FOUND;
     if (!complete || !atomic_compare_exchange_strong(&search, &expected, BEING_STORED)) return true;
     omp = found;
-    system_at_fork(before_fork, NULL, in_child);
+    system_at_fork(end_own_team, NULL, in_child);
     forked = system_was_forked();
     search = FOUND;
     return true;
@@ -130,12 +136,13 @@ void openmp_add_cores(core_set *cores) {
 typedef struct {
     const team_job *job;
     int members;
-    int first_worker;
+    int first_worker, last_worker;
 } region;
 
 static void run_member(void *argument) {
     region *r = argument;
     const int member = omp.thread_num();
+    if (member > 0 && member == omp.num_threads() - 1) r->last_worker = system_thread();
     if (member == 0) {
         r->members = (int)min(omp.num_threads(), r->job->size);
         job_serve(r->job, 0);
@@ -149,12 +156,43 @@ static void run_member(void *argument) {
     }
 }
 
+static int program_threads(void) { return (int)max(system_thread_count() - pool_threads(), 0); }
+
+/* A bound team is always borrowed, as the pool would share the caller's one core. */
+static bool is_on_trial(void) {
+    enum { TRIALS = 4 }; /* the threads that a region ends may outlast it, so one alone can pass by chance */
+    return omp.is_gnu && borrowed.trials_passed < TRIALS && !omp.proc_bind();
+}
+
+/* Whether that thread was made just after `newest`, among `count` others. If in doubt, it was not. */
+static bool follows(int thread, int newest, int count) {
+    enum { STRANGERS = 64 }; /* that other processes may make meanwhile */
+    return newest && thread > newest && thread - newest <= count + STRANGERS;
+}
+
+static void judge_trial(const region *r, int size, int newest, int threads_before) {
+    const int added = program_threads() - threads_before;
+    if (added == 0 || (added > 0 && !follows(r->last_worker, newest, size))) {
+        borrowed.trials_passed++;
+        return;
+    }
+    if (added > 0 && follows(r->first_worker, newest, size)) {
+        enum { MOST_PAUSES = 1000 }; /* for its threads to go, or the next call would count them as the program's */
+        end_own_team();
+        for (int pauses = 0; pauses < MOST_PAUSES && program_threads() > threads_before;) team_wait(&pauses);
+    }
+    borrowed.trials_passed = borrowed.largest = 0;
+    borrowed.failed_with = threads_before;
+}
+
 int openmp_run(const team_job *job) {
     if (has_runtime() && !may_nest()) {
         job_serve(job, 0);
         return 1;
     }
     if (!can_borrow()) return 0;
+    const int threads = is_on_trial() ? program_threads() : 0;
+    if (threads && threads == borrowed.failed_with) return 0; /* another count may mean that it has a team now */
     /* libgomp ends the threads that a smaller region leaves out. So all of them come, and the rest leave at once. */
     const int size = omp.is_gnu ? (int)max(job->size, omp.max_threads()) : job->size;
 
@@ -170,5 +208,6 @@ int openmp_run(const team_job *job) {
     /* Thread ids count up, and wrap at 32,768 or later. */
     const bool existed = r.first_worker < newest && newest - r.first_worker < 16384;
     if (newest && !existed) borrowed.started_here = true;
+    if (threads) judge_trial(&r, size, newest, threads);
     return r.members;
 }

@@ -215,6 +215,12 @@ static void dismiss(worker *w) {
     while (!change_state(w, FINISHED, IDLE) && !change_state(w, OFFERED, IDLE)) team_wait(&pauses);
 }
 
+int pool_threads(void) {
+    int count = 0;
+    for (const worker *w = workers; w < workers + workers_used; w++) count += w->state != ABSENT && w->state != EXPIRED;
+    return count;
+}
+
 int pool_run(const team_job *job) {
     const offer o = {job, system_thread(), system_core()};
     const int allowed = workers_allowed(job->size, ++callers);

@@ -31,6 +31,27 @@ void step_threads(const char *expected) {
     require(thread_count() == count, "there are %d threads, not %ld", thread_count(), count);
 }
 
+static bool is_named_tchol(const char *status_file) {
+    char line[64] = "";
+    FILE *file = fopen(status_file, "r");
+    const bool named = file && fgets(line, sizeof line, file) && strcmp(line, "Name:\ttchol\n") == 0;
+    if (file) fclose(file);
+    return named;
+}
+
+/* How many threads tchol's pool has. A new one needs a moment to take its name. */
+void step_pool(const char *expected) {
+    int count = 0;
+    for (int tries = 0; tries < 200 && (tries == 0 || count < strtol(expected, NULL, 10)); tries++) {
+        usleep(10000);
+        glob_t files = thread_files();
+        count = 0;
+        for (size_t i = 0; i < files.gl_pathc; i++) count += is_named_tchol(files.gl_pathv[i]);
+        globfree(&files);
+    }
+    require(count == strtol(expected, NULL, 10), "the pool has %d threads, not %s", count, expected);
+}
+
 void step_cores(const char *expected) {
     cpu_set_t cores;
     require(sched_getaffinity(0, sizeof cores, &cores) == 0, "cannot read the affinity");

@@ -2,6 +2,7 @@
 #include "guest.h"
 
 #include <omp.h>
+#include <stdlib.h>
 
 static int mark;
 #pragma omp threadprivate(mark)
@@ -16,6 +17,12 @@ void step_region(const char *unused) {
         members++;
     }
     require(members == omp_get_max_threads(), "the team had %d of %d threads", members, omp_get_max_threads());
+}
+
+/* A team of that size, whatever OpenMP's count is. */
+void step_region_of(const char *size) {
+#pragma omp parallel num_threads((int)strtol(size, NULL, 10))
+    mark = 1 + omp_get_thread_num();
 }
 
 void step_marks_remain(const char *unused) {

@@ -102,6 +102,15 @@ openmp() {
         check "$runtime: calls inside a region" calls_tchol "${two[@]}" factor_in_region factor_in_single
         check "$runtime: a bound team is borrowed" uses_threads OMP_PROC_BIND=true "${two[@]}" region factor threads=2
     done
+    # Each `threads` also waits for those that have ended to go.
+    local gomp=(OMP_NUM_THREADS=2 ./gomp) twice=(factor threads=1 factor)
+    check "gomp: with no team, the pool works" uses_threads "${gomp[@]}" "${twice[@]}" pool=1 factor threads=2
+    check "gomp: a team that starts later keeps its data" uses_threads "${gomp[@]}" "${twice[@]}" region factor factor threads=3 marks_remain
+    check "gomp: and is borrowed" uses_threads "${gomp[@]}" "${twice[@]}" region spawn threads=2 factor factor pool=0
+    check "gomp: a team stays borrowed" uses_threads "${gomp[@]}" region factor factor factor factor factor pool=0 marks_remain
+    check "gomp: a bound team is borrowed before it starts" uses_threads OMP_PROC_BIND=true "${gomp[@]}" factor factor pool=0
+    local smaller=(region_of=2 threads=2 factor)
+    check "gomp: a team of another size is left alone" calls_tchol OMP_NUM_THREADS=3 TCHOL_NUM_THREADS=2 ./gomp "${smaller[@]}" "${smaller[@]}" pool=1 threads=3
     # Its first region adds a thread only if the call had not started that team.
     check "a private runtime is not started" uses_threads OMP_NUM_THREADS=2 ./plain use=./gomp.so factor threads=2 region threads=3
     check "OMP_PROC_BIND pins nothing" on_two_cores calls_tchol OMP_PROC_BIND=true ./plain cores="$cores" factor cores="$cores"

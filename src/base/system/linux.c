@@ -6,6 +6,7 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -99,6 +100,12 @@ int system_quota(void) {
 }
 
 int system_thread(void) { return (int)syscall(SYS_gettid); } /* glibc has no gettid before 2.30 */
+
+/* That folder has a link for each thread, and two of its own. */
+int system_thread_count(void) {
+    struct stat folder;
+    return stat("/proc/self/task", &folder) == 0 && folder.st_nlink > 2 ? (int)folder.st_nlink - 2 : 0;
+}
 
 void system_name_thread(const char *name) { pthread_setname_np(pthread_self(), name); }
 

@@ -25,6 +25,7 @@ int system_thread(void) {
     return (int)(id % (1 << 28)) + 1;
 }
 
+int system_thread_count(void) { return 0; }
 void system_name_thread(const char *name) { pthread_setname_np(name); }
 size_t system_stack_overhead(void) { return 0; }
 

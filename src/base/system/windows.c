@@ -45,6 +45,7 @@ bool system_start_thread(pthread_t *thread, size_t stack_bytes, void *(*body)(vo
     return started;
 }
 
+int system_thread_count(void) { return 0; }
 void system_name_thread(const char *name) { pthread_setname_np(pthread_self(), name); }
 size_t system_stack_overhead(void) { return 0; }
 void system_at_fork(UNUSED void (*before)(void), UNUSED void (*in_parent)(void), UNUSED void (*in_child)(void)) {}
