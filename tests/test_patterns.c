@@ -25,11 +25,12 @@ static int64_t run(const pattern *p, int threads, int64_t (*act)(void *, const p
     const options o = {0};
     call c;
     call_open(&c, &o);
-    char *memory = system_allocate(CACHE_LINE, grid_bytes(&c, p, threads));
+    const size_t bytes = grid_bytes(&c, p, threads);
+    char *memory = system_allocate(CACHE_LINE, bytes);
     tasks_are_delayed = true;
     const int64_t result =
         grid_run(&c, &(grid_job){.pattern = p, .threads = threads, .context = context, .act = act}, memory);
-    system_free(memory);
+    system_free(memory, CACHE_LINE, bytes);
     ck_assert_int_eq(c.threads, threads);
     return result;
 }

@@ -64,7 +64,8 @@ enum { HUGE_PAGE = 2 << 20 };
 
 /* `bytes` is a multiple of `alignment`. If that is HUGE_PAGE, it asks for huge pages. */
 void *system_allocate(size_t alignment, size_t bytes);
-void system_free(void *memory);
+/* Takes the same alignment and bytes again. */
+void system_free(void *memory, size_t alignment, size_t bytes);
 
 /* Files and the environment */
 

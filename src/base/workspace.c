@@ -12,7 +12,7 @@ enum {
 };
 
 typedef struct {
-    int64_t bytes;
+    int64_t bytes, alignment;
     alignas(CACHE_LINE) char memory[];
 } block;
 
@@ -24,7 +24,12 @@ static block *allocate(int64_t bytes) {
     block *fresh = system_allocate((size_t)alignment, (size_t)total);
     if (!fresh) return NULL;
     fresh->bytes = total - (int64_t)sizeof(block);
+    fresh->alignment = alignment;
     return fresh;
+}
+
+static void discard(block *b) {
+    if (b) system_free(b, (size_t)b->alignment, (size_t)b->bytes + sizeof(block));
 }
 
 char *workspace_take_block(int64_t bytes) {
@@ -32,7 +37,7 @@ char *workspace_take_block(int64_t bytes) {
     for (int i = 0; i < KEPT_BLOCKS && !found; i++)
         if (kept[i]) found = atomic_exchange(&kept[i], NULL);
     if (!found || found->bytes < bytes) {
-        system_free(found);
+        discard(found);
         found = allocate(bytes);
     }
     return found ? found->memory : NULL;
@@ -44,9 +49,9 @@ void workspace_return_block(char *memory) {
         block *empty = NULL;
         if (atomic_compare_exchange_strong(&kept[i], &empty, used)) used = NULL;
     }
-    system_free(used);
+    discard(used);
 }
 
 __attribute__((destructor)) void workspace_free_kept(void) {
-    for (int i = 0; i < KEPT_BLOCKS; i++) system_free(atomic_exchange(&kept[i], NULL));
+    for (int i = 0; i < KEPT_BLOCKS; i++) discard(atomic_exchange(&kept[i], NULL));
 }

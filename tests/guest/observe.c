@@ -3,6 +3,7 @@
 
 #include <glob.h>
 #include <link.h>
+#include <malloc.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
@@ -73,6 +74,19 @@ void step_same_libraries(const char *unused) {
     dl_iterate_phdr(count_library, &count);
     if (!first) first = count;
     require(count == first, "%d more libraries are loaded", count - first);
+}
+
+static size_t heap_in_use(void) {
+    const struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+}
+
+/* The first time, this notes what malloc has handed out. Later it allows only the loader's small records on top. */
+void step_same_heap(const char *unused) {
+    (void)unused;
+    static size_t limit;
+    if (!limit) limit = heap_in_use() + (64 << 10);
+    require(heap_in_use() <= limit, "%zu bytes too many remain in the heap", heap_in_use() - limit);
 }
 
 static bool blocks_signals(const char *status_file) {

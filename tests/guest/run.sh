@@ -132,6 +132,7 @@ forks() {
 }
 
 resources() {
+    check "a large workspace is not kept in the program's heap" calls_tchol TCHOL_TILE=200 ./plain same_heap factor same_heap
     for program in plain "${runtimes[@]}"; do
         local two=(OMP_NUM_THREADS=2 "./$program")
         for spare in 0 8; do check "$program: RLIMIT_AS with $spare MiB to spare" calls_tchol "${two[@]}" factor_within=$spare; done

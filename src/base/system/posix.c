@@ -29,15 +29,30 @@ void system_at_fork(void (*before)(void), void (*in_parent)(void), void (*in_chi
     pthread_atfork(before, in_parent, in_child);
 }
 
-void *system_allocate(size_t alignment, size_t bytes) {
-    void *memory = aligned_alloc(alignment, bytes);
+/* These stay out of malloc. There a kept block would split the holes that the program's matrices reuse, freeing one
+ * would move malloc's thresholds, and the advice would outlast it. */
+static void *map_huge_pages(size_t bytes) {
+    char *region = mmap(NULL, bytes + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (region == MAP_FAILED) return NULL;
+    const size_t lead = -(uintptr_t)region % HUGE_PAGE;
+    if (lead) munmap(region, lead);
+    munmap(region + lead + bytes, HUGE_PAGE - lead);
 #if defined(MADV_HUGEPAGE)
-    if (memory && alignment == HUGE_PAGE) madvise(memory, bytes, MADV_HUGEPAGE);
+    madvise(region + lead, bytes, MADV_HUGEPAGE);
 #endif
-    return memory;
+    return region + lead;
 }
 
-void system_free(void *memory) { free(memory); }
+void *system_allocate(size_t alignment, size_t bytes) {
+    return alignment == HUGE_PAGE ? map_huge_pages(bytes) : aligned_alloc(alignment, bytes);
+}
+
+void system_free(void *memory, size_t alignment, size_t bytes) {
+    if (alignment == HUGE_PAGE)
+        munmap(memory, bytes);
+    else
+        free(memory);
+}
 
 FILE *system_open_locked(const char *path, bool create) {
     const int descriptor = open(path, O_RDWR | O_CLOEXEC | (create ? O_CREAT : 0), 0666);

@@ -52,7 +52,7 @@ void system_at_fork(UNUSED void (*before)(void), UNUSED void (*in_parent)(void),
 bool system_was_forked(void) { return false; }
 
 void *system_allocate(size_t alignment, size_t bytes) { return _aligned_malloc(bytes, alignment); }
-void system_free(void *memory) { _aligned_free(memory); }
+void system_free(void *memory, UNUSED size_t alignment, UNUSED size_t bytes) { _aligned_free(memory); }
 
 /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
 static HANDLE handle_of(int descriptor) { return (HANDLE)_get_osfhandle(descriptor); }
