@@ -3,6 +3,7 @@
 
 #include <glob.h>
 #include <link.h>
+#include <malloc.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
@@ -31,6 +32,27 @@ void step_threads(const char *expected) {
     require(thread_count() == count, "there are %d threads, not %ld", thread_count(), count);
 }
 
+static bool is_named_tchol(const char *status_file) {
+    char line[64] = "";
+    FILE *file = fopen(status_file, "r");
+    const bool named = file && fgets(line, sizeof line, file) && strcmp(line, "Name:\ttchol\n") == 0;
+    if (file) fclose(file);
+    return named;
+}
+
+/* How many threads tchol's pool has. A new one needs a moment to take its name. */
+void step_pool(const char *expected) {
+    int count = 0;
+    for (int tries = 0; tries < 200 && (tries == 0 || count < strtol(expected, NULL, 10)); tries++) {
+        usleep(10000);
+        glob_t files = thread_files();
+        count = 0;
+        for (size_t i = 0; i < files.gl_pathc; i++) count += is_named_tchol(files.gl_pathv[i]);
+        globfree(&files);
+    }
+    require(count == strtol(expected, NULL, 10), "the pool has %d threads, not %s", count, expected);
+}
+
 void step_cores(const char *expected) {
     cpu_set_t cores;
     require(sched_getaffinity(0, sizeof cores, &cores) == 0, "cannot read the affinity");
@@ -52,6 +74,19 @@ void step_same_libraries(const char *unused) {
     dl_iterate_phdr(count_library, &count);
     if (!first) first = count;
     require(count == first, "%d more libraries are loaded", count - first);
+}
+
+static size_t heap_in_use(void) {
+    const struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+}
+
+/* The first time, this notes what malloc has handed out. Later it allows only the loader's small records on top. */
+void step_same_heap(const char *unused) {
+    (void)unused;
+    static size_t limit;
+    if (!limit) limit = heap_in_use() + (64 << 10);
+    require(heap_in_use() <= limit, "%zu bytes too many remain in the heap", heap_in_use() - limit);
 }
 
 static bool blocks_signals(const char *status_file) {

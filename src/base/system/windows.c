@@ -45,13 +45,14 @@ bool system_start_thread(pthread_t *thread, size_t stack_bytes, void *(*body)(vo
     return started;
 }
 
+int system_thread_count(void) { return 0; }
 void system_name_thread(const char *name) { pthread_setname_np(pthread_self(), name); }
 size_t system_stack_overhead(void) { return 0; }
 void system_at_fork(UNUSED void (*before)(void), UNUSED void (*in_parent)(void), UNUSED void (*in_child)(void)) {}
 bool system_was_forked(void) { return false; }
 
 void *system_allocate(size_t alignment, size_t bytes) { return _aligned_malloc(bytes, alignment); }
-void system_free(void *memory) { _aligned_free(memory); }
+void system_free(void *memory, UNUSED size_t alignment, UNUSED size_t bytes) { _aligned_free(memory); }
 
 /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
 static HANDLE handle_of(int descriptor) { return (HANDLE)_get_osfhandle(descriptor); }
