@@ -77,9 +77,6 @@ static long check_against_openblas(kind what, form f, double level) {
     const matrix theirs = factor_of(&a);
     tchol_set_kernels(set);
     const double error = entrywise_error(&a, &l), their_error = entrywise_error(&a, &theirs);
-    if (getenv("SHOW"))
-        printf("%s kind %d level %.2f cheap %ld: %.1f vs %.1f\n", tchol_kernels_name(set), what, level, share, error,
-               their_error);
     ck_assert_msg(error <= 4 * their_error, "kind %d at %.2f: %.1f u, and OpenBLAS has %.1f", what, level, error,
                   their_error);
     free(a.data), free(l.data), free(theirs.data);
