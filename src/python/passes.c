@@ -82,9 +82,8 @@ void TYPED(mirror)(const stack *s, char uplo, scalar *matrix) {
 }
 
 INLINE double magnitude(scalar x) {
-    const double re = real_part(x), im = imaginary_part(x);
-    if (!IS_COMPLEX) return fabs(re);
-    const double square = re * re + im * im;
+    if (!IS_COMPLEX) return fabs((double)real_part(x));
+    const double re = real_part(x), im = imaginary_part(x), square = re * re + im * im;
     return isnormal(square) ? sqrt(square) : hypot(re, im);
 }
 
