@@ -62,8 +62,9 @@ static int run_one_pe(call *c, const potrf_plan *p, const factorization *f, char
 static void plan_panel(call *c, potrf_plan *p, const factorization *f, int64_t rows, int64_t steps) {
     const tiling *tiles = &p->cuts.tiles;
     const int64_t depth = max(min(tiles->size, f->stop), p->x_tiles.size);
-    const economy saving =
-        p->schedule == ON_THE_GRID ? plan_economy(c, p->set, min(tiles->n, f->a.reach), depth, true) : NO_ECONOMY;
+    const economy saving = p->schedule == ON_THE_GRID
+                               ? plan_economy(c, p->set, order_for_economy(c, &f->a, depth), depth, true)
+                               : NO_ECONOMY;
     p->panel = panel_of(p->set, saving, rows, steps, largest_part(&p->cuts), depth);
     if (rows == tiles->count && p->cuts.parts == 1) panel_shorten_last(&p->panel, tile_extent(tiles, rows - 1), depth);
     p->has_allowances = saving.call && !is_band(&f->a);

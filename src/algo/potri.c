@@ -107,8 +107,8 @@ static NOINLINE int invert_on_grid(call *c, const kernels *set, const storage *l
     v.pattern =
         (inverse_pattern){{.window = team.window, .parts = team.parts}, (int32_t)tiles.count, team.classes, !squares};
     inverse_pattern_finish(&v.pattern);
-    v.panel = panel_of(set, plan_economy(c, set, tiles.n, tiles.size, false), part_count(&v.cuts), team.window,
-                       largest_part(&v.cuts), tiles.size);
+    v.panel = panel_of(set, plan_economy(c, set, order_for_economy(c, l, tiles.size), tiles.size, false),
+                       part_count(&v.cuts), team.window, largest_part(&v.cuts), tiles.size);
     v.diagonal = panel_of(set, NO_ECONOMY, team.parts > 1 ? 2 : 1, team.window, tiles.size, tiles.size);
     v.spare_bytes = spare_bytes(l, tiles.size);
     const int64_t bytes = lay_out(c, &v, (arena){0});

@@ -58,6 +58,13 @@ INLINE economy plan_economy(call *c, const kernels *set, int64_t order, int64_t 
     return (economy){c, rule};
 }
 
+/* The copies double or treble a panel. Packed and RFP storage are chosen for memory, so they have none until that is
+ * small beside the matrix. */
+INLINE int64_t order_for_economy(const call *c, const storage *a, int64_t depth) {
+    const bool is_lean = (a->kind == PACKED || a->kind == RFP) && !c->options->tile;
+    return is_lean && order_of(a) < 32 * depth ? 0 : min(order_of(a), a->reach);
+}
+
 /* Threads */
 
 /* How many threads that many scalar multiply-adds can keep busy. A thread repays its start with

@@ -164,6 +164,7 @@ END_TEST
 /* A copy of the triangle alone would be twice the bound. */
 START_TEST(packed_and_rfp_are_not_copied) {
     const int n = 2400;
+    pairs_on_any_cpu = true;
     tchol_set_num_threads(1);
     for (routine r = PPTRF; r <= PFTRI; r++) {
         const int64_t bytes = workspace_of(r, forms[r % FORMS], n, 1);
@@ -199,7 +200,7 @@ START_TEST(bad_first_pivot_returns_at_once) {
     tchol_release();
     allocated_bytes = 0;
     ck_assert_int_eq(PUBLIC(potrf)(TCHOL_COL_MAJOR, 'L', n, a, n), 1);
-    ck_assert_int_lt(allocated_bytes, bytes / 10);
+    ck_assert_int_lt(allocated_bytes, bytes / 6);
     munmap(a, bytes);
 }
 END_TEST

@@ -56,7 +56,7 @@ START_TEST(bits_are_one_threads) {
                                {POTRF_FAILING, 520, 0, 10}, {POTRF_FAILING, 600, 0, 0}, {POTRF_SPARSE, 640, 0, 0},
                                {POTRI, 611, 0, 0},          {POTRI, 450, 0, 53},        {POTRS, 410, 333, 0},
                                {POTRS, 90, 2500, 0},        {POTRS, 800, 17, 60},       {POTRS, 1300, 1, 260},
-                               {CORRELATE, 410, 333, 0},    {CORRELATE, 1200, 1, 100},  {UPDATE, 900, 1, 0},
+                               {CORRELATE, 410, 333, 0},    {CORRELATE, 1200, 1, 100},  {UPDATE, 1300, 1, 130},
                                {DOWNDATE, 700, 6, 0},       {APPEND, 700, 400, 0},      {PSTRF, 1150, 0, 0}};
     most_parts_seen = most_steps_seen = 0;
     for (int j = 0; j < COUNT(jobs); j++)
