@@ -6,9 +6,13 @@ ALL_CODE = $(shell find include src bench tests docs -name '*.[ch]' -o -name '*.
 SCRIPTS = .ci/run $(shell find .ci src bench tests docs -name '*.sh')
 PYTHON_CODE = $(shell find src bench tests docs -name '*.py')
 
-# Each object stands for a way to compile a source. One real and one complex precision see every line.
+# Each object stands for a way to compile a source. One real and one complex precision see every line. The kernels are
+# slow to analyse, so there each of the two takes one instruction set, and one file sees every set's header.
+KERNEL_OBJECTS = $(filter $(BUILD)/obj/src/kernel/native/%,$(OBJECTS))
+TIDY_KERNELS = $(filter %.d.$(firstword $(ISAS)).o %.c.$(firstword $(word 2,$(ISAS)) $(ISAS)).o \
+    $(foreach isa,$(ISAS),%/pack.d.$(isa).o %/pack.c.$(isa).o),$(KERNEL_OBJECTS))
 TIDY = $(patsubst $(BUILD)/obj/%.o,tidy/%.o,$(filter-out $(foreach p,s z,%.$(p).o $(addprefix %.$(p).,$(ISAS:=.o) $(NAMINGS:=.o))),\
-    $(OBJECTS) $(LAPACK_OBJECTS) $(BENCH_OBJECTS) $(TEST_OBJECTS) $(MORE_OBJECTS)))
+    $(filter-out $(KERNEL_OBJECTS),$(OBJECTS)) $(TIDY_KERNELS) $(LAPACK_OBJECTS) $(BENCH_OBJECTS) $(TEST_OBJECTS) $(MORE_OBJECTS)))
 tidy_words = $(subst ., ,$(notdir $*))
 
 tidy/%.o:
