@@ -148,16 +148,20 @@ typedef struct {
     const view *b;
 } column_loop;
 
-/* A column of B, all the way along a band or a packed matrix. */
-static void solve_column(void *context, int64_t j, UNUSED int member) {
+INLINE int64_t columns_a_task(const storage *l) { return l->reach <= 2 ? NARROW_COLUMNS : 1; }
+
+/* Some columns of B, all the way along a band or a packed matrix. */
+static void solve_columns(void *context, int64_t task, UNUSED int member) {
     const column_loop *loop = context;
     const sweep_plan *p = loop->p;
+    const int64_t first = task * columns_a_task(loop->l);
+    const view b = subview(loop->b, 0, first, loop->b->rows, min(columns_a_task(loop->l), loop->b->cols - first));
     for (int backward = 0; backward < 2; backward++) {
         if (!(p->kind & (backward ? SWEEP_BACKWARD : SWEEP_FORWARD))) continue;
-        if (is_narrow(loop->l))
-            p->set->tbsv_narrow(loop->l, backward, entry(loop->b, 0, j), row_step(loop->b));
+        if (is_narrow(loop->l) || !has_runs(loop->l))
+            p->set->tbsm_narrow(loop->l, backward, &b);
         else
-            p->set->trsv_runs(loop->l, backward, entry(loop->b, 0, j));
+            for (int64_t j = 0; j < b.cols; j++) p->set->trsv_runs(loop->l, backward, entry(&b, 0, j));
     }
 }
 
@@ -167,7 +171,8 @@ INLINE void run(call *c, sweep_plan *p, const storage *l, const view *b, char *m
         p->l = *l;
         TYPED(sweep_run)(c, p, "trsm", act, &l->matrix, b, b, memory);
     } else if (p->by_vectors && l->kind != DENSE) {
-        note_threads(c, team_for(p->threads, b->cols, solve_column, &(column_loop){p, l, b}));
+        note_threads(
+            c, team_for(p->threads, ceil_div(b->cols, columns_a_task(l)), solve_columns, &(column_loop){p, l, b}));
     } else if (p->bundled) {
         solve_as_one_bundle(p, l, b, memory);
     } else {
@@ -179,7 +184,7 @@ INLINE void run(call *c, sweep_plan *p, const storage *l, const view *b, char *m
 
 /* A band or a packed matrix has no tiles that a vector could read where they lie, so its few columns go whole. */
 static bool plan_whole_columns(call *c, sweep_plan *p, const storage *l, const view *b) {
-    const bool streams = has_runs(l) && l->kind != DENSE && has_contiguous_columns(b);
+    const bool streams = (is_band(l) || l->kind == PACKED) && has_contiguous_columns(b);
     if (c->options->tile || c->options->trace || !(streams || is_narrow(l))) return false;
     if (b->cols > few_whole_columns(plan_native_kernels(c), l, has_contiguous_columns(b))) return false;
     const double entries = (double)b->rows * (double)(l->reach + 1) / (is_band(l) ? 1 : 2);
@@ -187,7 +192,9 @@ static bool plan_whole_columns(call *c, sweep_plan *p, const storage *l, const v
     p->by_vectors = true;
     p->on_grid = p->bundled = false;
     p->bytes = 0;
-    p->threads = has_contiguous_columns(b) ? plan_threads(c, entries * (double)b->cols * STREAMING_COST, b->cols) : 1;
+    p->threads = has_contiguous_columns(b)
+                     ? plan_threads(c, entries * (double)b->cols * STREAMING_COST, ceil_div(b->cols, columns_a_task(l)))
+                     : 1;
     return true;
 }
 

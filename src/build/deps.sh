@@ -2,7 +2,7 @@
 # Installs the Debian or Ubuntu packages that are missing. Each argument is a group or a package.
 set -eu
 
-core="gcc g++ libc6-dev binutils pkg-config libopenblas-dev liblapacke-dev check libjansson-dev zlib1g-dev python3"
+core="gcc g++ libc6-dev binutils pkg-config libopenblas-dev liblapacke-dev check libjansson-dev zlib1g-dev"
 wanted=
 for name in "$@"; do
     case $name in

@@ -67,6 +67,8 @@ typedef struct {
 
 enum { NARROW_FACTOR = IS_COMPLEX ? 4 : 8, NARROW_SOLVE = 8 }; /* the widest bands that go through scalar registers */
 
+enum { NARROW_COLUMNS = 4 / PARTS }; /* that such a solve may take at once */
+
 enum { BATCH_ORDER = IS_COMPLEX ? 12 : 24 };
 
 /* The lower part of a tile of a block-cyclic matrix. Less `origin`, edges[run] is the first row that counts in a
@@ -149,9 +151,9 @@ typedef struct {
      * the last column. Between two, `recent` keeps the packed columns that the next will need. */
     int64_t (*pbtrf_columns)(const view *a, int64_t reach, range columns, int64_t size, real *recent);
     int64_t (*recent_bytes)(int64_t reach, int64_t size);
-    /* x := inv(L) x, or inv(L') x if `backward`: for a band up to NARROW_SOLVE, with entries of x `step` apart; and for
-     * any other storage that has runs. */
-    void (*tbsv_narrow)(const storage *l, bool backward, scalar *x, int64_t step);
+    /* B := inv(L) B, or inv(L') B if `backward`. The first is for a band up to NARROW_SOLVE, or a wider one in
+     * row-major with contiguous columns B. The second is for one column, and any other storage that has runs. */
+    void (*tbsm_narrow)(const storage *l, bool backward, const view *b);
     void (*trsv_runs)(const storage *l, bool backward, scalar *x);
 
     /* Gives a FULL message its cheap copy, in cheap_bytes of memory, if any rows pass. NULL in a set that has no

@@ -2,6 +2,7 @@
 #include "host_device.h"
 #include "matrix.h"
 
+#include <jansson.h>
 #include <sys/mman.h>
 
 enum { SCHEDULES = TCHOL_SCHEDULE_GPU + 1 };
@@ -266,14 +267,17 @@ START_TEST(phases_follow_the_rates) {
     for (int i = 0; i < COUNT(fields); i++) assert_contains(verbose_line, fields[i]);
     const double triangle_kb = 800.0 * 824 / 2 * sizeof(double) / 1000, down = (double)field("down=");
     ck_assert(down > 0.9 * triangle_kb && down < 1.9 * triangle_kb);
-    const char *names =
-        run_command(
-            "python3 -c 'import json, sys; print({e[\"name\"] for e in json.load(sys.stdin)[\"traceEvents\"]})' <%s",
-            trace)
-            ->output;
-    static const char *const spans[] = {"'upload'", "'download'",  "'update'", "'catch up'",
-                                        "'idle'",   "'strategy2'", "'trsm'"};
-    for (int i = 0; i < COUNT(spans); i++) assert_contains(names, spans[i]);
+    json_t *events = json_load_file(trace, 0, NULL);
+    ck_assert_ptr_nonnull(events);
+    char *text = json_dumps(events, JSON_COMPACT);
+    static const char *const spans[] = {"upload", "download", "update", "catch up", "idle", "strategy2", "trsm"};
+    for (int i = 0; i < COUNT(spans); i++) {
+        char field[32];
+        snprintf(field, sizeof field, "\"name\":\"%s\"", spans[i]);
+        ck_assert_msg(strstr(text, field), "the trace has no %s", spans[i]);
+    }
+    json_decref(events);
+    free(text);
     free(a.data);
 }
 END_TEST

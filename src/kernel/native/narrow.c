@@ -72,42 +72,103 @@ int64_t NATIVE(_pbtrf_narrow)(const storage *a) {
     }
 }
 
-/* Forward substitution, by rows. The last unknown comes last in each sum, so the chain is one FMA and one product. */
-INLINE void substitute(int kd, int64_t n, const scalar *diagonal, int64_t along, int64_t back, real conjugate,
-                       scalar *x, int64_t step) {
-    number solved[NARROW_SOLVE + 1], row[NARROW_SOLVE + 1]; /* from the diagonal backwards */
-    UNROLLED_FOR (int j = 1; j <= kd; j++) solved[j] = (number){{0}};
-    for (int64_t i = 0; i < n; i++, diagonal += along, x += step) {
-        if (UNLIKELY(i < kd))
-            load_some(kd, row, diagonal, back, i + 1);
-        else
-            load_some(kd, row, diagonal, back, kd + 1);
-        number sum = number_signed(number_load(x), conjugate);
-        UNROLLED_FOR (int j = kd; j >= 1; j--) sum = number_subtract_product(sum, solved[j], row[j]);
-        solved[0] = number_scale(sum, 1 / row[0].part[RE]);
-        number_store(x, number_signed(solved[0], conjugate));
-        UNROLLED_FOR (int j = kd; j >= 1; j--) solved[j] = solved[j - 1];
+/* A substitution, going forward or back. Entry (i, i - d) of its matrix is at diagonal + i along + d back. */
+typedef struct {
+    int64_t n, reach, along, back, step;
+    const scalar *diagonal;
+    real conjugate;
+    scalar *x; /* entry i of column c is at x + i step + c ld */
+    int64_t ld;
+} substitution;
+
+/* Takes the diagonals past NARROW_SOLVE off that many rows from `first`. They are runs of memory in a row-major band,
+ * and meet only unknowns that are found. */
+static NOINLINE void subtract_far_diagonals(const substitution *s, int64_t first) {
+    const vec sign = vec_splat(s->conjugate);
+    for (int64_t top = first; top < min(first + NARROW_SOLVE, s->n); top += LANES) {
+        const int64_t count = min(min(first + NARROW_SOLVE, s->n) - top, LANES),
+                      lowest = s->step > 0 ? top : top + count - 1;
+        const scalar *entries = s->diagonal + lowest * s->along;
+        scalar *x = s->x + lowest * s->step;
+        svec sums[4] = {svec_signed(svec_load_range(x, 0, count), sign), svec_zero(), svec_zero(), svec_zero()};
+        int64_t d = NARROW_SOLVE + 1;
+        for (; count == LANES && d + 3 <= min(s->reach, top); d += 4)
+            UNROLLED_FOR (int q = 0; q < 4; q++) {
+                const scalar *run = entries + (d + q) * s->back;
+                __builtin_prefetch(run + s->step * (2 * CACHE_LINE / (int64_t)sizeof(scalar)));
+                sums[q] =
+                    svec_subtract_product(sums[q], svec_signed(svec_load(x - (d + q) * s->step), sign), svec_load(run));
+            }
+        for (; d <= min(s->reach, top + count - 1); d++) {
+            const int64_t missing = max(d - top, 0), low = s->step > 0 ? missing : 0, high = low + count - missing;
+            const svec known = svec_signed(svec_load_range(x - d * s->step, low, high), sign);
+            sums[0] = svec_subtract_product(sums[0], known, svec_load_range(entries + d * s->back, low, high));
+        }
+        svec_store_range(x, 0, count,
+                         svec_signed(svec_add(svec_add(sums[0], sums[1]), svec_add(sums[2], sums[3])), sign));
     }
 }
 
-/* Backward substitution is the same with the rows in reverse. */
-void NATIVE(_tbsv_narrow)(const storage *l, bool backward, scalar *x, int64_t step) {
-    const int64_t n = order_of(l), last = backward ? n - 1 : 0, direction = backward ? -1 : 1;
-    const int64_t along = direction * (band_row_step(l) + band_col_step(l));
-    const int64_t back = backward ? band_row_step(l) : -band_col_step(l);
-    const scalar *diagonal = stored_entry(l, last, last);
-    const real conjugate = l->matrix.conjugated != backward ? 1 : -1;
-    x += last * step;
-    step *= direction;
-    switch (l->reach) {
-    case 0: substitute(0, n, diagonal, along, back, conjugate, x, step); break;
-    case 1: substitute(1, n, diagonal, along, back, conjugate, x, step); break;
-    case 2: substitute(2, n, diagonal, along, back, conjugate, x, step); break;
-    case 3: substitute(3, n, diagonal, along, back, conjugate, x, step); break;
-    case 4: substitute(4, n, diagonal, along, back, conjugate, x, step); break;
-    case 5: substitute(5, n, diagonal, along, back, conjugate, x, step); break;
-    case 6: substitute(6, n, diagonal, along, back, conjugate, x, step); break;
-    case 7: substitute(7, n, diagonal, along, back, conjugate, x, step); break;
-    default: substitute(NARROW_SOLVE, n, diagonal, along, back, conjugate, x, step); break;
+/* By rows. The last unknown comes last in each sum, so a column's chain is one FMA and one product. */
+INLINE void substitute(int kd, int columns, bool is_wider, const substitution *given) {
+    const substitution s = *given;
+    const scalar *diagonal = s.diagonal;
+    scalar *x = s.x;
+    number solved[NARROW_COLUMNS][NARROW_SOLVE + 1], row[NARROW_SOLVE + 1]; /* from the diagonal backwards */
+    UNROLLED_FOR (int c = 0; c < columns; c++)
+        UNROLLED_FOR (int j = 1; j <= kd; j++) solved[c][j] = (number){{0}};
+    for (int64_t i = 0; i < s.n; i++, diagonal += s.along, x += s.step) {
+        if (is_wider && i % NARROW_SOLVE == 0) subtract_far_diagonals(given, i);
+        if (UNLIKELY(i < kd))
+            load_some(kd, row, diagonal, s.back, i + 1);
+        else
+            load_some(kd, row, diagonal, s.back, kd + 1);
+        const real inverse = 1 / row[0].part[RE];
+        UNROLLED_FOR (int c = 0; c < columns; c++) {
+            number sum = number_signed(number_load(x + c * s.ld), s.conjugate);
+            UNROLLED_FOR (int j = kd; j >= 1; j--) sum = number_subtract_product(sum, solved[c][j], row[j]);
+            solved[c][0] = number_scale(sum, inverse);
+            number_store(x + c * s.ld, number_signed(solved[c][0], s.conjugate));
+            UNROLLED_FOR (int j = kd; j >= 1; j--) solved[c][j] = solved[c][j - 1];
+        }
     }
+}
+
+/* The narrowest bands leave registers for several chains at once. Returns the columns that it took. */
+static int64_t substitute_some(const substitution *s, int64_t columns) {
+    if (columns >= NARROW_COLUMNS && s->reach == 1) {
+        substitute(1, NARROW_COLUMNS, false, s);
+        return NARROW_COLUMNS;
+    }
+    if (columns >= 2 && s->reach == 2) {
+        substitute(2, 2, false, s);
+        return 2;
+    }
+    switch (s->reach) {
+    case 0: substitute(0, 1, false, s); break;
+    case 1: substitute(1, 1, false, s); break;
+    case 2: substitute(2, 1, false, s); break;
+    case 3: substitute(3, 1, false, s); break;
+    case 4: substitute(4, 1, false, s); break;
+    case 5: substitute(5, 1, false, s); break;
+    case 6: substitute(6, 1, false, s); break;
+    case 7: substitute(7, 1, false, s); break;
+    case NARROW_SOLVE: substitute(NARROW_SOLVE, 1, false, s); break;
+    default: substitute(NARROW_SOLVE, 1, true, s);
+    }
+    return 1;
+}
+
+/* Backward substitution is forward substitution with the rows in reverse. */
+void NATIVE(_tbsm_narrow)(const storage *l, bool backward, const view *b) {
+    const int64_t n = order_of(l), last = backward ? n - 1 : 0, direction = backward ? -1 : 1;
+    substitution s = {.n = n,
+                      .reach = l->reach,
+                      .along = direction * (band_row_step(l) + band_col_step(l)),
+                      .back = backward ? band_row_step(l) : -band_col_step(l),
+                      .step = direction * row_step(b),
+                      .diagonal = stored_entry(l, last, last),
+                      .conjugate = l->matrix.conjugated != backward ? 1 : -1,
+                      .ld = col_step(b)};
+    for (int64_t done = 0; done < b->cols; done += substitute_some(&s, b->cols - done)) s.x = entry(b, last, done);
 }

@@ -34,7 +34,7 @@ void NATIVE(_trmm_bundle)(const view *l, bundle x);
 int64_t NATIVE(_pbtrf_narrow)(const storage *a);
 int64_t NATIVE(_pbtrf_columns)(const view *a, int64_t reach, range columns, int64_t size, real *recent);
 int64_t NATIVE(_recent_bytes)(int64_t reach, int64_t size);
-void NATIVE(_tbsv_narrow)(const storage *l, bool backward, scalar *x, int64_t step);
+void NATIVE(_tbsm_narrow)(const storage *l, bool backward, const view *b);
 void NATIVE(_trsv_runs)(const storage *l, bool backward, scalar *x);
 void NATIVE(_invert)(const message *l, const message *out);
 void NATIVE(_gemv)(const view *a, shape part, real sign, const scalar *x, scalar *y);
