@@ -150,7 +150,7 @@ void assert_jobs_agree(const job *x, const job *y) {
     free(u.data), free(v.data);
     ck_assert_msg(triangles_agree, "%s: the triangles differ", job_text(x));
     ck_assert_msg(are_close(&x->b, &y->b) && are_close(&x->x, &y->x), "%s: the solutions differ", job_text(x));
-    ck_assert_msg(fabs(x->rcond - y->rcond) <= 1e-3 * x->rcond, "%s: rcond is %g and %g", job_text(x), x->rcond,
+    ck_assert_msg(fabs((double)x->rcond - y->rcond) <= 1e-3 * x->rcond, "%s: rcond is %g and %g", job_text(x), x->rcond,
                   y->rcond);
     ck_assert_msg(x->routine != PSTRF || (x->rank == y->rank && !memcmp(x->pivots, y->pivots, sizeof x->pivots)),
                   "%s: the pivots differ", job_text(x));
