@@ -112,7 +112,8 @@ void TYPED(factorization_plan)(call *c, potrf_plan *p, const factorization *f) {
     }
     tiling tiles = is_band(&f->a) ? plan_band_tiles(c, p->set, n, reach)
                                   : plan_square_tiles(c, p->set, n, square(n) / 2 * (double)f->x.cols);
-    const int64_t joint = f->a.joint ? f->a.joint : min(f->stop, f->positive);
+    int64_t joint = min(f->stop, f->positive);
+    if (f->a.kind == RFP) joint = n <= p->set->tiny ? joint_of(c, &f->a) : f->a.joint;
     tiles = cut_at_joint(c, p->set, &tiles, joint);
     if (n == 0 || f->stop == 0 || (tiles.count == 1 && !c->options->trace)) {
         plan_one_pe(p, f);

@@ -142,11 +142,11 @@ static NOINLINE int invert_as_one_pe(const kernels *set, const storage *l, bool 
 
 int TYPED(invert)(call *c, const storage *l, bool squares) {
     const int64_t n = order_of(l);
-    if (n == 0 || (n <= UNBLOCKED_POTRI && !c->options->tile && !c->options->trace))
+    if (n == 0 || (n <= UNBLOCKED_POTRI + (squares ? 0 : 2) && !c->options->tile && !c->options->trace))
         return squares ? TYPED(unblocked_potri)(l) : TYPED(unblocked_trtri)(l);
     const kernels *set = plan_kernels(c, n, l->matrix.ld);
     tiling tiles = plan_square_tiles(c, set, n, 0);
-    tiles = cut_at_joint(c, set, &tiles, l->joint);
+    tiles = cut_at_joint(c, set, &tiles, joint_of(c, l));
     if (tiles.count > 1 || c->options->trace) return invert_on_grid(c, set, l, squares, tiles);
     return invert_as_one_pe(set, l, squares);
 }

@@ -72,25 +72,35 @@ INLINE void trsv(const kernels *set, const storage *l, bool backward, scalar *x)
         set->trsv_runs(l, backward, x);
 }
 
+/* Those rows of B, as vectors or as a bundle, with their tile on the diagonal. */
+static void solve_vectors(const sweep_plan *p, const storage *l, bool backward, range rows, const view *b) {
+    const view l_kk = tile_open(l, rows, rows, NULL), upper = adjoint(&l_kk);
+    storage tile = dense_storage(&l_kk);
+    tile.diagonal = l->diagonal;
+    if (p->bundled)
+        p->set->trsm_bundle(backward ? &upper : &l_kk, backward ? UPPER : LOWER, l->diagonal, bundle_at(p, rows));
+    else
+        for (int64_t j = 0; j < b->cols; j++) trsv(p->set, &tile, backward, entry(b, rows.first, j));
+}
+
+static void subtract_vectors(const sweep_plan *p, const storage *l, bool backward, range rows, range source,
+                             const view *b) {
+    const view t_ik = open_t(l, backward, rows, source, NULL);
+    if (p->bundled)
+        p->set->gemm_bundle(&t_ik, -1, bundle_at(p, source), bundle_at(p, rows));
+    else
+        for (int64_t j = 0; j < b->cols; j++)
+            p->set->gemv(&t_ik, FULL, -1, entry(b, source.first, j), entry(b, rows.first, j));
+}
+
 static void act_on_vectors(const place *at) {
     const sweep_plan *p = at->p;
-    if (at->task->operation == PE_TRSM && p->bundled) {
-        const view t_kk = open_t_in(at, at->source);
-        p->set->trsm_bundle(&t_kk, at->backward ? UPPER : LOWER, p->l.diagonal, bundle_at(p, at->source));
-        return;
-    }
-    if (at->task->operation == PE_TRSM) {
-        const view l_kk = tile_open(&p->l, at->source, at->source, NULL);
-        storage diagonal_tile = dense_storage(&l_kk);
-        diagonal_tile.diagonal = p->l.diagonal;
-        for (int64_t j = 0; j < p->out.cols; j++)
-            trsv(p->set, &diagonal_tile, at->backward, entry(&p->out, at->source.first, j));
-        return;
-    }
     const view b_k = sweep_block(p, &p->out, at->source, at->task);
-    const view t_ik = open_t_in(at, part_range(&p->rows, at->task->i));
-    if (p->bundled || p->reads_all || TYPED(contents_of)(&b_k) == NOT_ONLY_ZEROS)
-        TYPED(sweep_multiply)(p, at->task, at->member, &t_ik, FULL, SUBTRACT);
+    const range rows = part_range(&p->rows, at->task->i);
+    if (at->task->operation == PE_TRSM)
+        solve_vectors(p, &p->l, at->backward, at->source, &p->out);
+    else if (length_of(rows) > 0 && (p->bundled || p->reads_all || TYPED(contents_of)(&b_k) == NOT_ONLY_ZEROS))
+        subtract_vectors(p, &p->l, at->backward, rows, at->source, &p->out);
 }
 
 static int64_t act(void *context, const pe_task *task, int member) {
@@ -120,13 +130,18 @@ INLINE void solve_in_lanes(const sweep_plan *p, const view *t, shape part, diago
     p->set->trsm(&z, &divisor, &solved);
 }
 
-static void solve_as_one_bundle(sweep_plan *p, const storage *l, const view *b, char *memory) {
-    const view upper = adjoint(&l->matrix);
-    bundle_up(p, b, memory);
-    const bundle x = bundle_at(p, (range){0, b->rows});
-    if (p->kind & SWEEP_FORWARD) p->set->trsm_bundle(&l->matrix, LOWER, l->diagonal, x);
-    if (p->kind & SWEEP_BACKWARD) p->set->trsm_bundle(&upper, UPPER, l->diagonal, x);
-    unbundle(p, b);
+/* One tile, or RFP's three. */
+static void solve_without_packing(sweep_plan *p, const storage *l, const view *b, char *memory) {
+    const range halves[2] = {{0, l->joint}, {l->joint, b->rows}};
+    if (p->bundled) bundle_up(p, b, memory);
+    for (int backward = 0; backward < 2; backward++) {
+        const range first = halves[backward], second = halves[!backward];
+        if (!(p->kind & (backward ? SWEEP_BACKWARD : SWEEP_FORWARD))) continue;
+        if (length_of(first) > 0) solve_vectors(p, l, backward, first, b);
+        if (l->joint) subtract_vectors(p, l, backward, second, first, b);
+        if (length_of(second) > 0) solve_vectors(p, l, backward, second, b);
+    }
+    if (p->bundled) unbundle(p, b);
 }
 
 INLINE void solve_as_one_pe(const sweep_plan *p, const storage *l, const view *b, char *memory) {
@@ -170,11 +185,11 @@ INLINE void run(call *c, sweep_plan *p, const storage *l, const view *b, char *m
     if (p->on_grid) {
         p->l = *l;
         TYPED(sweep_run)(c, p, "trsm", act, &l->matrix, b, b, memory);
-    } else if (p->by_vectors && l->kind != DENSE) {
+    } else if (p->by_vectors && l->kind != DENSE && l->kind != RFP) {
         note_threads(
             c, team_for(p->threads, ceil_div(b->cols, columns_a_task(l)), solve_columns, &(column_loop){p, l, b}));
-    } else if (p->bundled) {
-        solve_as_one_bundle(p, l, b, memory);
+    } else if (p->bundled || (p->by_vectors && l->kind == RFP)) {
+        solve_without_packing(p, l, b, memory);
     } else {
         solve_as_one_pe(p, l, b, memory);
     }

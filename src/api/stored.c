@@ -3,18 +3,30 @@
 
 #include "algo/algo.h"
 #include "algo/sweep.h"
+#include "algo/unblocked.h"
 #include "api/call.h"
 #include "driver/driver.h"
 
 typedef int algorithm(call *c, const storage *a, const view *b);
 
 static int factor(call *c, const storage *a, UNUSED const view *b) {
+    if (is_tiny_factor(c, order_of(a))) return TYPED(unblocked_potrf)(a);
     factorization f;
     set_factorization(&f, a);
     return TYPED(factorize)(c, &f);
 }
 
-static int solve(call *c, const storage *l, const view *b) { return TYPED(solve)(c, l, b, SWEEP_BOTH_WAYS); }
+static int solve(call *c, const storage *l, const view *b) {
+    if (is_tiny_solve(c, b->rows, b->cols)) return TYPED(unblocked_solve)(l, b, SWEEP_BOTH_WAYS);
+    return TYPED(solve)(c, l, b, SWEEP_BOTH_WAYS);
+}
+
+static int factor_and_solve(call *c, const storage *a, const view *b) {
+    if (!is_tiny_factor(c, b->rows) || !is_tiny_solve(c, b->rows, b->cols)) return TYPED(factor_and_solve)(c, a, b);
+    const int bad_pivot = factor(c, a, b);
+    return bad_pivot ? bad_pivot : solve(c, a, b);
+}
+
 static int invert(call *c, const storage *l, UNUSED const view *b) { return TYPED(potri_stored)(c, l); }
 
 static int on_band(algorithm *work, const char *name, int layout, char uplo, int64_t n, int64_t kd, int64_t nrhs,
@@ -42,7 +54,7 @@ int PUBLIC(pbtrs)(int layout, char uplo, int64_t n, int64_t kd, int64_t nrhs, co
 
 int PUBLIC(pbsv)(int layout, char uplo, int64_t n, int64_t kd, int64_t nrhs, scalar *ab, int64_t ldab, scalar *b,
                  int64_t ldb) {
-    return on_band(TYPED(factor_and_solve), ROUTINE(pbsv), layout, uplo, n, kd, nrhs, ab, ldab, b, ldb);
+    return on_band(factor_and_solve, ROUTINE(pbsv), layout, uplo, n, kd, nrhs, ab, ldab, b, ldb);
 }
 
 /* The arguments after n, from `position`: the triangle alone, or nrhs, the triangle, B and ldb. */
@@ -74,7 +86,7 @@ int PUBLIC(pptrs)(int layout, char uplo, int64_t n, int64_t nrhs, const scalar *
 }
 
 int PUBLIC(ppsv)(int layout, char uplo, int64_t n, int64_t nrhs, scalar *ap, scalar *b, int64_t ldb) {
-    return on_packed(TYPED(factor_and_solve), ROUTINE(ppsv), layout, uplo, n, nrhs, ap, b, ldb);
+    return on_packed(factor_and_solve, ROUTINE(ppsv), layout, uplo, n, nrhs, ap, b, ldb);
 }
 
 int PUBLIC(pptri)(int layout, char uplo, int64_t n, scalar *ap) {

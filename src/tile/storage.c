@@ -47,8 +47,22 @@ INLINE void move_diagonals(bool outward, const view *tile, const storage *s, ran
     }
 }
 
+INLINE void move_pieces(bool outward, const view *tile, const storage *s) {
+    const range early = {0, s->joint}, late = {s->joint, order_of(s)};
+    const range rows[] = {early, late, late}, cols[] = {early, early, late};
+    view whole = *tile;
+    whole.conjugated = s->matrix.conjugated;
+    for (int p = 0; p < 3; p++) {
+        const view here = tile_at(&whole, rows[p], cols[p]);
+        const view there = tile_at(piece_at(s, rows[p].first, cols[p].first), rows[p], cols[p]);
+        TYPED(copy)(outward ? &there : &here, outward ? &here : &there, p == 1 ? FULL : LOWER);
+    }
+}
+
 INLINE void move(bool outward, const view *tile, const storage *s, range rows, range cols) {
-    if (s->kind == DIAGONALS)
+    if (s->kind == RFP)
+        move_pieces(outward, tile, s);
+    else if (s->kind == DIAGONALS)
         move_diagonals(outward, tile, s, rows, cols);
     else
         move_runs(outward, tile, s, rows, cols);

@@ -8,15 +8,16 @@ INLINE view tile_at(const view *a, range rows, range cols) {
     return subview(a, rows.first, cols.first, length_of(rows), length_of(cols));
 }
 
-/* True if a view can reach a tile where it lies. No tile crosses RFP's joint. */
+/* True if a view can reach a tile where it lies. Only a whole, small matrix crosses RFP's joint. */
 INLINE bool lies_as_view(const storage *s, range rows, range cols) {
-    if (s->kind != BAND) return s->kind == DENSE || s->kind == RFP;
+    if (s->kind == RFP) return rows.first >= s->joint || rows.end <= s->joint;
+    if (s->kind != BAND) return s->kind == DENSE;
     return rows.end - 1 - cols.first <= s->reach && length_of(rows) <= s->reach;
 }
 
 /* The room that a member needs for the tiles that do not. */
 INLINE int64_t spare_bytes(const storage *s, int64_t tile_size) {
-    if (s->kind == DENSE || s->kind == RFP) return 0;
+    if (s->kind == DENSE || (s->kind == RFP && tile_size < order_of(s))) return 0;
     return array_bytes(tile_size * staggered_ld(tile_size, sizeof(scalar)), sizeof(scalar));
 }
 

@@ -117,6 +117,17 @@ INLINE tiling cut_at_joint(const call *c, const kernels *set, const tiling *tile
     return jointed_tiling(tiles->n, joint, tiles->size, c->options->tile ? 1 : set->strip);
 }
 
+/* Up to this order, an RFP matrix is copied into one tile sooner than a grid could start. */
+INLINE int64_t joint_of(const call *c, const storage *a) {
+    return order_of(a) <= 32 && is_plainly_small(c, order_of(a)) ? 0 : a->joint;
+}
+
+/* Up to these sizes, the textbook's loops end before a plan would. */
+INLINE bool is_tiny_factor(const call *c, int64_t n) { return n <= 3 && is_plainly_small(c, n); }
+INLINE bool is_tiny_solve(const call *c, int64_t n, int64_t columns) {
+    return is_plainly_small(c, n) && columns <= 12 && n <= 4 && n * (n + 2) * columns * PARTS <= 48;
+}
+
 /* Up to this width, the triangle that a band's next columns read stays near L2, and walking along it beats tiles. */
 INLINE int64_t widest_untiled_band(const kernels *set) { return set->pbtrf_columns ? set->max_tile * 3 / 2 : 16; }
 
