@@ -140,10 +140,11 @@ static NOINLINE int invert_as_one_pe(const kernels *set, const storage *l, bool 
     return 0;
 }
 
+INLINE bool is_tiny(const call *c, int64_t n, int64_t most) { return n == 0 || (n <= most && is_plainly_small(c, n)); }
+
 int TYPED(invert)(call *c, const storage *l, bool squares) {
     const int64_t n = order_of(l);
-    if (n == 0 || (n <= UNBLOCKED_POTRI + (squares ? 0 : 2) && !c->options->tile && !c->options->trace))
-        return squares ? TYPED(unblocked_potri)(l) : TYPED(unblocked_trtri)(l);
+    if (!squares && is_tiny(c, n, UNBLOCKED_POTRI + 2)) return TYPED(unblocked_trtri)(l);
     const kernels *set = plan_kernels(c, n, l->matrix.ld);
     tiling tiles = plan_square_tiles(c, set, n, 0);
     tiles = cut_at_joint(c, set, &tiles, joint_of(c, l));
@@ -154,6 +155,7 @@ int TYPED(invert)(call *c, const storage *l, bool squares) {
 INLINE int potri(call *c, const storage *l) {
     for (int64_t j = 0; j < order_of(l); j++)
         if (real_part(*stored_entry(l, j, j)) == 0) return (int)j + 1;
+    if (is_tiny(c, order_of(l), UNBLOCKED_POTRI)) return TYPED(unblocked_potri)(l);
     const int result = TYPED(invert)(c, l, true);
     for (int64_t j = 0; IS_COMPLEX && result == 0 && j < order_of(l); j++)
         *stored_entry(l, j, j) = real_part(*stored_entry(l, j, j));

@@ -100,16 +100,17 @@ int TYPED(unblocked_solve)(const storage *l, const view *b, sweep_kind kind) {
     return 0;
 }
 
-/* M = inv(L), by rows */
-INLINE void invert(const storage *l) {
+/* M = inv(L), by rows. The inverse of a factor's diagonal entry is in range, so that need not divide. */
+INLINE void invert(const storage *l, bool is_factor) {
     const bool is_unit = l->diagonal == UNIT_DIAGONAL;
     for (int64_t i = 0; i < order_of(l); i++) {
+        const scalar inverse = over_diagonal(1, l, i, false);
         for (int64_t j = 0; j < i; j++) {
             scalar sum = is_unit ? get(l, i, j) : get(l, i, j) * get(l, j, j);
             for (int64_t k = j + 1; k < i; k++) sum += get(l, i, k) * get(l, k, j);
-            put(l, i, j, over_diagonal(-sum, l, i, false));
+            put(l, i, j, is_factor ? -sum * real_part(inverse) : over_diagonal(-sum, l, i, false));
         }
-        if (!is_unit) put(l, i, i, over_diagonal(1, l, i, false));
+        if (!is_unit) put(l, i, i, inverse);
     }
 }
 
@@ -129,10 +130,10 @@ INLINE int invert_any(const storage *l, bool squares) {
         storage dense = dense_storage(&l->matrix);
         dense.matrix.conjugated = false;
         dense.diagonal = squares ? REAL_DIAGONAL : l->diagonal;
-        invert(&dense);
+        invert(&dense, squares);
         if (squares) square_up(&dense);
     } else {
-        invert(l);
+        invert(l, squares);
         if (squares) square_up(l);
     }
     return 0;

@@ -160,7 +160,7 @@ INLINE tiling vector_tiles(const kernels *set, int64_t n, int64_t vectors) {
 /* Up to this many columns of B go one by one, and read the triangle where it lies. A vector's solve is one chain of
  * dependent steps, so in a small solve the lanes win sooner. In a tiny product, packing is most of the work. */
 INLINE int64_t few_vectors(const kernels *set, int64_t n, bool solves) {
-    if (n <= 4) return solves ? set->few_vectors : 3 * set->few_vectors;
+    if (n <= 4) return solves ? max(set->few_vectors, 4) : 3 * set->few_vectors;
     return solves && n <= SMALL_SWEEP ? min(set->few_vectors, 3) : set->few_vectors;
 }
 

@@ -45,9 +45,7 @@ const kernels NATIVE() = {
     .recent_bytes = NATIVE(_recent_bytes),
     .tbsm_narrow = NATIVE(_tbsm_narrow),
     .trsv_runs = NATIVE(_trsv_runs),
-    .few_vectors = sizeof(vec) == 32 ? 2
-                   : LANES < 10      ? 4
-                                     : 5,
+    .few_vectors = LANES < 10 ? LANES / 2 : 5,
     .gemv = NATIVE(_gemv),
     .trsv = NATIVE(_trsv),
     .trmv = NATIVE(_trmv),
