@@ -29,8 +29,7 @@ static PyObject *result_for(const request *r, PyObject *argument, const operand 
     return PyObject_CallMethod(argument, "__array_wrap__", "O", result->array);
 }
 
-/* The layout to work in. A solve with a wide band in C order takes longer than a copy in Fortran order does, and so
- * such a band is also factored into that order, unless the caller wants it overwritten. */
+/* The layout to factor in. A wide band is faster in Fortran order, and is copied anyway unless it is overwritten. */
 static int layout_for(const request *r, const operand *a) {
     enum { NARROW_ROWS = 9 };
     if (r->what == FACTOR_BAND && r->overwrite_a) return a->s.layout;
@@ -91,7 +90,7 @@ static PyObject *on_system(const request *r) {
     if (!broadcast(&a, &x, &both, shape)) return NULL;
     const precision p = operand_precision(&a, r->as_scipy) | operand_precision(&x, r->as_scipy);
     const bool factors = r->what == SOLVE || r->what == SOLVE_BAND;
-    if (!(factors ? prepare_to_factor(r, &a, &l, p) : operand_read(&a, p, layout_for(r, &a)))) return NULL;
+    if (!(factors ? prepare_to_factor(r, &a, &l, p) : operand_read(&a, p, a.s.layout))) return NULL;
     if (!prepare_solution(r, &a, &x, &both, p)) return NULL;
     if (is_empty(&x.s)) return result_for(r, r->b, &x);
     if (a.s.rows == 0) return operands_disagree(&a, &x, "the band has no diagonal"), NULL;
