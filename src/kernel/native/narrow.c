@@ -2,6 +2,7 @@
  * is unrolled for each width. */
 #include "kernel/native/native.h"
 #include "kernel/native/number.h"
+#include "kernel/native/stream.h"
 
 /* The entries from `at`, `step` apart: `count` of the kd + 1, and zeros for the rest. */
 INLINE void load_some(int kd, number x[], const scalar *at, int64_t step, int64_t count) {
@@ -90,22 +91,22 @@ static NOINLINE void subtract_far_diagonals(const substitution *s, int64_t first
                       lowest = s->step > 0 ? top : top + count - 1;
         const scalar *entries = s->diagonal + lowest * s->along;
         scalar *x = s->x + lowest * s->step;
-        svec sums[4] = {svec_signed(svec_load_range(x, 0, count), sign), svec_zero(), svec_zero(), svec_zero()};
+        svec sums[4] = {svec_signed(stream_load_range(x, 0, count), sign), svec_zero(), svec_zero(), svec_zero()};
         int64_t d = NARROW_SOLVE + 1;
         for (; count == LANES && d + 3 <= min(s->reach, top); d += 4)
             UNROLLED_FOR (int q = 0; q < 4; q++) {
                 const scalar *run = entries + (d + q) * s->back;
                 __builtin_prefetch(run + s->step * (2 * CACHE_LINE / (int64_t)sizeof(scalar)));
-                sums[q] =
-                    svec_subtract_product(sums[q], svec_signed(svec_load(x - (d + q) * s->step), sign), svec_load(run));
+                sums[q] = svec_subtract_product(sums[q], svec_signed(stream_load(x - (d + q) * s->step), sign),
+                                                stream_load(run));
             }
         for (; d <= min(s->reach, top + count - 1); d++) {
             const int64_t missing = max(d - top, 0), low = s->step > 0 ? missing : 0, high = low + count - missing;
-            const svec known = svec_signed(svec_load_range(x - d * s->step, low, high), sign);
-            sums[0] = svec_subtract_product(sums[0], known, svec_load_range(entries + d * s->back, low, high));
+            const svec known = svec_signed(stream_load_range(x - d * s->step, low, high), sign);
+            sums[0] = svec_subtract_product(sums[0], known, stream_load_range(entries + d * s->back, low, high));
         }
-        svec_store_range(x, 0, count,
-                         svec_signed(svec_add(svec_add(sums[0], sums[1]), svec_add(sums[2], sums[3])), sign));
+        stream_store_range(x, 0, count,
+                           svec_signed(svec_add(svec_add(sums[0], sums[1]), svec_add(sums[2], sums[3])), sign));
     }
 }
 

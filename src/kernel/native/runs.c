@@ -3,6 +3,7 @@
  * vectors. Conjugates are as in vector.c. */
 #include "kernel/native/native.h"
 #include "kernel/native/number.h"
+#include "kernel/native/stream.h"
 
 typedef struct {
     const scalar *origin[GROUP];
@@ -15,16 +16,16 @@ typedef struct {
 INLINE void take_strip(bool dots, bool after, bool ragged, const runs *r, svec terms[GROUP], vec sign, scalar *y,
                        int64_t i, int64_t n) {
     const bool is_inside = !ragged || (after ? i + LANES <= n : i >= 0);
-    svec x = svec_signed(is_inside ? svec_load(y + i) : svec_load_range(y + i, -i, n - i), sign);
+    svec x = svec_signed(is_inside ? stream_load(y + i) : stream_load_range(y + i, -i, n - i), sign);
     UNROLLED_FOR (int q = 0; q < GROUP; q++) {
         const scalar *from = r->origin[q] + i;
         svec a;
         if (!ragged)
-            a = svec_load(from);
+            a = stream_load(from);
         else if (after)
-            a = svec_load_range(from, 0, min(r->high + q, n) - i);
+            a = stream_load_range(from, 0, min(r->high + q, n) - i);
         else
-            a = svec_load_range(from, max(r->low + q, 0) - i, LANES);
+            a = stream_load_range(from, max(r->low + q, 0) - i, LANES);
         if (dots)
             terms[q] = svec_subtract_product(terms[q], x, a);
         else
@@ -32,9 +33,9 @@ INLINE void take_strip(bool dots, bool after, bool ragged, const runs *r, svec t
     }
     if (dots) return;
     if (is_inside)
-        svec_store(y + i, svec_signed(x, sign));
+        stream_store(y + i, svec_signed(x, sign));
     else
-        svec_store_range(y + i, -i, n - i, svec_signed(x, sign));
+        stream_store_range(y + i, -i, n - i, svec_signed(x, sign));
 }
 
 /* Strips count from the block's edge. Dot products end there, since those unknowns came last; the others start there,

@@ -5,6 +5,7 @@
  * conjugated conjugates the vectors instead, on the way in and out. */
 #include "kernel/native/native.h"
 #include "kernel/native/number.h"
+#include "kernel/native/stream.h"
 
 enum {
     STREAMS = GROUP,       /* runs of memory read side by side; as many sums fit one transpose */
@@ -20,15 +21,16 @@ INLINE void subtract_columns(int count, const scalar *a, int64_t ld, int64_t len
         weight[q] = svec_signed(svec_scale(svec_splat(x + q), vec_splat(factor)), sign);
     int64_t i = 0;
     for (; i + LANES <= length; i += LANES) {
-        svec sum = svec_signed(svec_load(y + i), sign);
-        UNROLLED_FOR (int q = 0; q < count; q++) sum = svec_subtract_product(sum, weight[q], svec_load(a + q * ld + i));
-        svec_store(y + i, svec_signed(sum, sign));
+        svec sum = svec_signed(stream_load(y + i), sign);
+        UNROLLED_FOR (int q = 0; q < count; q++)
+            sum = svec_subtract_product(sum, weight[q], stream_load(a + q * ld + i));
+        stream_store(y + i, svec_signed(sum, sign));
     }
     if (i == length) return;
-    svec sum = svec_signed(svec_load_range(y + i, 0, length - i), sign);
+    svec sum = svec_signed(stream_load_range(y + i, 0, length - i), sign);
     UNROLLED_FOR (int q = 0; q < count; q++)
-        sum = svec_subtract_product(sum, weight[q], svec_load_range(a + q * ld + i, 0, length - i));
-    svec_store_range(y + i, 0, length - i, svec_signed(sum, sign));
+        sum = svec_subtract_product(sum, weight[q], stream_load_range(a + q * ld + i, 0, length - i));
+    stream_store_range(y + i, 0, length - i, svec_signed(sum, sign));
 }
 
 /* y -= the dot products of x with the `count` rows at a. */
@@ -39,14 +41,14 @@ INLINE void subtract_dots(int count, const scalar *a, int64_t ld, int64_t length
     UNROLLED_FOR (int q = 0; q < STREAMS; q++) sum[q] = svec_zero();
     int64_t i = 0;
     for (; i + LANES <= length; i += LANES) {
-        const svec weight = svec_signed(svec_load(x + i), sign);
+        const svec weight = svec_signed(stream_load(x + i), sign);
         UNROLLED_FOR (int q = 0; q < count; q++)
-            sum[q] = svec_subtract_product(sum[q], weight, svec_load(a + q * ld + i));
+            sum[q] = svec_subtract_product(sum[q], weight, stream_load(a + q * ld + i));
     }
     if (i < length) {
-        const svec weight = svec_signed(svec_load_range(x + i, 0, length - i), sign);
+        const svec weight = svec_signed(stream_load_range(x + i, 0, length - i), sign);
         UNROLLED_FOR (int q = 0; q < count; q++)
-            sum[q] = svec_subtract_product(sum[q], weight, svec_load_range(a + q * ld + i, 0, length - i));
+            sum[q] = svec_subtract_product(sum[q], weight, stream_load_range(a + q * ld + i, 0, length - i));
     }
     real totals[PARTS][LANES];
     UNROLLED_FOR (int p = 0; p < PARTS; p++) {
