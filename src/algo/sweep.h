@@ -103,6 +103,8 @@ INLINE void plan_triangular(call *c, sweep_plan *p, const storage *l, const view
     const bool may_bundle = has_views && !p->by_vectors && k > 1 && k <= p->set->most_bundled;
     bool is_small = p->by_vectors ? n <= ONE_RUN : is_one_pe_of_lanes(p->set, n, k);
     if (may_bundle) is_small = n <= SHORTEST_RUN + SHORTEST_RUN / 2;
+    /* The grid makes contiguous copies of vectors that would leave most lanes empty. */
+    if (has_views && !p->by_vectors && 2 * k <= p->set->few_vectors && n > SMALL_ORDER) is_small = false;
     const bool is_one_tile =
         is_small && (p->by_vectors || may_bundle || joint_of(c, l) == 0) && !(is_band(l) && n > 4 * l->reach);
     p->on_grid = n > 0 && k > 0 && (!is_one_tile || c->options->tile || c->options->trace);
