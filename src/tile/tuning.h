@@ -169,8 +169,8 @@ INLINE bool is_narrow(const storage *l) { return is_band(l) && l->reach <= NARRO
 /* The same for a band or a packed matrix. In a narrow band, tiles are mostly zeros. */
 INLINE int64_t few_whole_columns(const kernels *set, const storage *l, bool contiguous) {
     if (!is_band(l)) return few_vectors(set, order_of(l), true) + 1;
-    if (l->reach <= 2 && contiguous) return INT64_MAX;
-    return (contiguous ? 4 : 1) + (contiguous ? 200 : 50) / (l->reach + 4);
+    if (l->reach <= 2) return contiguous ? INT64_MAX : 256; /* past that, strides cost more than tiles */
+    return 4 + 200 / (l->reach + 4);
 }
 
 /* For columns that do not go one by one where they lie: are they one tile, and too little work for two threads? */
