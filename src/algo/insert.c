@@ -59,6 +59,18 @@ static int find_new_columns(call *c, plans *p, const blocks *b, char *memory) {
     return 0;
 }
 
+/* Its plans and its workspace are gone before the downdate, which may want all the stack. */
+static NOINLINE int plan_and_find(call *c, const blocks *b) {
+    plans p;
+    char *memory = workspace_take_block(plan(c, &p, b));
+    if (!memory) return TCHOL_ERR_MEMORY;
+    const exceptions held = exceptions_hold();
+    const int bad_pivot = find_new_columns(c, &p, b, memory);
+    exceptions_drop(&held);
+    workspace_return_block(memory);
+    return bad_pivot;
+}
+
 static void open_gap(const view *l, int64_t first, int64_t k) {
     const int64_t n = l->rows - k;
     for (int64_t run = n - 1; run >= (l->transposed ? first : 0) && first < n; run--) {
@@ -75,21 +87,15 @@ int TYPED(insert)(call *c, const view *l, int64_t first, const view *x, bool rea
     if (k == 0) return 0;
     for (int64_t j = 0; j < first; j++) /* a solve would turn these into zeros, and succeed */
         if (isinf(real_part(*entry(l, j, j)))) return (int)j + 1;
-    plans p;
-    view copy = column_major(l->data, l->rows, k, l->rows); /* a plan looks at no data */
-    blocks b = blocks_of(l, &copy, first);
-    const int64_t copy_bytes = array_bytes(l->rows * k, sizeof(scalar));
-    char *memory = workspace_take_block(copy_bytes + plan(c, &p, &b)); /* the downdate may want the stack */
+    char *memory = workspace_take_block(array_bytes(l->rows * k, sizeof(scalar)));
     if (!memory) return TCHOL_ERR_MEMORY;
-    copy.data = (scalar *)memory;
-    b = blocks_of(l, &copy, first);
+    const view copy = column_major((scalar *)memory, l->rows, k, l->rows);
+    const blocks b = blocks_of(l, &copy, first);
 
     TYPED(copy)(&copy, x, FULL);
     const view given = subview(x, first, 0, k, k), mirrored = adjoint(&given);
     if (reads_upper) TYPED(copy)(&b.x2, &mirrored, LOWER);
-    const exceptions held = exceptions_hold();
-    int result = find_new_columns(c, &p, &b, memory + copy_bytes);
-    exceptions_drop(&held);
+    int result = plan_and_find(c, &b);
     if (result == 0) {
         result = TYPED(update)(c, &b.m, &b.x3, -1);
         if (result > 0) result += (int)k;
