@@ -28,7 +28,8 @@ INLINE storage storage_of(storage_kind kind, const view *a, int64_t reach) {
     storage s; /* small calls cannot afford to clear the rest */
     s.kind = kind;
     s.diagonal = REAL_DIAGONAL;
-    s.matrix = subview(a, 0, 0, a->rows, a->cols); /* by fields: wide loads of a view just written would stall */
+    /* By fields, since wide loads of a view that was just written would stall. */
+    s.matrix = (view){a->data, a->rows, a->cols, a->ld, a->transposed, a->conjugated};
     s.reach = reach;
     s.joint = 0;
     return s;
