@@ -1,8 +1,9 @@
 /* A matrix T against columns B: what trsm, trmm, hemm and gemm share.
  *
  * A few columns go one by one, or some more as one bundle, and T is read where it lies. Many are cut into chunks, and a
- * chunk is seen transposed, as Z = B^T, so that it fills the lanes of the kernels that factor: B_i -= T_ik B_k   is Z_i
- * -= Z_k conj(T_ik)'. */
+ * chunk is seen transposed, as Z = B^T, so that it fills the lanes of the kernels that factor:
+ *
+ *   B_i -= T_ik B_k   is   Z_i -= Z_k conj(T_ik)'. */
 #pragma once
 
 #include "grid/grid.h"

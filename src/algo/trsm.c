@@ -244,18 +244,13 @@ void TYPED(trsm_run)(call *c, sweep_plan *p, const view *l, const view *b, char 
     run(c, p, &dense, b, memory);
 }
 
-static NOINLINE int plan_and_run(call *c, const view *l, const view *b, sweep_kind kind) {
-    sweep_plan p;
-    TYPED(trsm_plan)(c, &p, l, b, kind);
-    char *memory = workspace_open(p.bytes);
-    if (!memory) return TCHOL_ERR_MEMORY;
-    TYPED(trsm_run)(c, &p, l, b, memory);
-    workspace_close(memory, p.bytes);
-    return 0;
+static NOINLINE int solve_dense(call *c, const view *l, const view *b, sweep_kind kind) {
+    const storage dense = dense_storage(l);
+    return TYPED(solve)(c, &dense, b, kind);
 }
 
 int TYPED(trsm)(call *c, const view *l, const view *b, sweep_kind kind) {
-    if (!is_one_short_vector(c, l, b)) return plan_and_run(c, l, b, kind);
+    if (!is_one_short_vector(c, l, b)) return solve_dense(c, l, b, kind);
     const kernels *set = plan_kernels(c, l->rows, l->ld);
     const view upper = adjoint(l);
     c->tile = l->rows;
