@@ -22,6 +22,11 @@ INLINE void set_factorization(factorization *f, const storage *a) {
     f->stop = f->positive = order_of(a);
 }
 
+INLINE void set_dense_factorization(factorization *f, const view *a) {
+    const storage dense = dense_storage(a);
+    set_factorization(f, &dense);
+}
+
 typedef enum {
     AS_ONE_PE,  /* with nothing to schedule */
     AS_A_BAND,  /* likewise, along a band that is too narrow for tiles */

@@ -164,11 +164,6 @@ int TYPED(factorize)(call *c, factorization *f) {
 
 /* Plain potrf. A small matrix takes less time than a plan. */
 
-INLINE void set_plain(factorization *f, const view *a) {
-    const storage dense = dense_storage(a);
-    set_factorization(f, &dense);
-}
-
 void TYPED(potrf_plan)(call *c, potrf_plan *p, const view *a) {
     if (is_plainly_small(c, a->rows)) {
         p->set = plan_kernels(c, a->rows, a->ld);
@@ -178,20 +173,20 @@ void TYPED(potrf_plan)(call *c, potrf_plan *p, const view *a) {
         return;
     }
     factorization f;
-    set_plain(&f, a);
+    set_dense_factorization(&f, a);
     TYPED(factorization_plan)(c, p, &f);
 }
 
 int TYPED(potrf_run)(call *c, potrf_plan *p, const view *a, char *memory) {
     if (p->schedule == AS_ONE_PE) return factor_if_tiny(p->set, a) ? 0 : factor_tile(c, p->set, a, memory);
     factorization f;
-    set_plain(&f, a);
+    set_dense_factorization(&f, a);
     return TYPED(factorization_run)(c, p, &f, memory);
 }
 
 static NOINLINE int plan_and_run(call *c, const view *a) {
     factorization f;
-    set_plain(&f, a);
+    set_dense_factorization(&f, a);
     return TYPED(factorize)(c, &f);
 }
 

@@ -34,9 +34,8 @@ int PUBLIC(potrf_jitter)(int layout, char uplo, int64_t n, const scalar *a, int6
 
 INLINE factorization dense_factorization(int layout, char uplo, int64_t n, scalar *a, int64_t lda) {
     const view matrix = triangle_view(layout, uplo, n, a, lda);
-    const storage dense = dense_storage(&matrix);
     factorization f;
-    set_factorization(&f, &dense);
+    set_dense_factorization(&f, &matrix);
     return f;
 }
 
