@@ -58,16 +58,16 @@ static void pack(const view *a, const message *out) {
     given.pack(a, out);
 }
 
-static void gemv(const view *a, shape part, real sign, const scalar *x, scalar *y) {
+static void gemv(const view *a, shape part, real sign, bool backward, const view *x, const view *y) {
     traffic_begin_task();
     count(a, part != FULL, READ);
-    given.gemv(a, part, sign, x, y);
+    given.gemv(a, part, sign, backward, x, y);
 }
 
-static void trsv(const view *t, shape part, scalar *x) {
+static void trsv(const view *t, shape part, diagonal_kind diagonal, const view *x) {
     traffic_begin_task();
     count(t, true, READ);
-    given.trsv(t, part, x);
+    given.trsv(t, part, diagonal, x);
 }
 
 static int64_t reflect(const view *l, bool diagonal, const message *x, const reflection *how) {

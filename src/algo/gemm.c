@@ -18,7 +18,8 @@ void TYPED(gemm_plan)(call *c, sweep_plan *p, const view *target, const view *a,
     p->on_grid = a->rows > 0 && a->cols > 0 && b->cols > 0;
     p->set = plan_kernels(c, a->rows, max(target->ld, max(a->ld, b->ld)));
     p->kind = SWEEP_FULL;
-    p->hermitian = p->by_vectors = p->bundled = false;
+    p->hermitian = false;
+    p->method = IN_CHUNKS;
     const storage dense = dense_storage(a);
     if (p->on_grid) TYPED(sweep_plan_grid)(c, p, &dense, b->cols);
 }

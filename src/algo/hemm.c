@@ -16,10 +16,8 @@ static int64_t act(void *context, const pe_task *task, int member) {
 
 static void subtract_as_one_pe(const kernels *set, const view *a, const view *x, const view *r) {
     const view mirror = adjoint(a);
-    for (int64_t j = 0; j < x->cols; j++) {
-        set->gemv(a, LOWER, -1, entry(x, 0, j), entry(r, 0, j));
-        set->gemv(&mirror, STRICTLY_UPPER, -1, entry(x, 0, j), entry(r, 0, j));
-    }
+    set->gemv(a, LOWER, -1, false, x, r);
+    set->gemv(&mirror, STRICTLY_UPPER, -1, false, x, r);
 }
 
 int TYPED(hemm)(call *c, const view *a, const view *x, const view *r) {
@@ -27,9 +25,8 @@ int TYPED(hemm)(call *c, const view *a, const view *x, const view *r) {
     p.set = plan_kernels(c, max(a->rows, x->cols), max(a->ld, x->ld));
     p.kind = SWEEP_FULL;
     p.hermitian = true;
-    p.bundled = false;
-    p.by_vectors = x->cols <= p.set->few_vectors;
-    if (x->cols == 0 || (p.by_vectors && a->rows <= ONE_RUN)) {
+    p.method = x->cols <= p.set->few_vectors ? AS_VECTORS : IN_CHUNKS;
+    if (x->cols == 0 || (p.method == AS_VECTORS && a->rows <= ONE_RUN)) {
         subtract_as_one_pe(p.set, a, x, r);
         return 0;
     }

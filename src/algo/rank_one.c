@@ -40,7 +40,6 @@ static NOINLINE bool solve_and_rotate(call *c, rotating *r, const view *x) {
     sweep_plan solve;
     solve.bytes = 0;
     if (!is_small) TYPED(trsm_plan)(c, &solve, &r->l, &p, SWEEP_FORWARD);
-    solve.reads_all = true;
     const int64_t p_bytes = array_bytes(n, sizeof(scalar)), rotation_bytes = r->set->rotation_bytes(n);
     const int64_t bytes = p_bytes + rotation_bytes + solve.bytes;
     char *memory = workspace_open(bytes);
@@ -50,7 +49,7 @@ static NOINLINE bool solve_and_rotate(call *c, rotating *r, const view *x) {
 
     for (int64_t i = 0; i < n; i++) p.data[i] = SOLVE_SCALE * conj_if(x->conjugated, *entry(x, i, 0));
     if (is_small)
-        r->set->trsv(&r->l, LOWER, p.data);
+        r->set->trsv(&r->l, LOWER, REAL_DIAGONAL, &p);
     else
         TYPED(trsm_run)(c, &solve, &r->l, &p, memory + p_bytes + rotation_bytes);
     const bool is_usual = r->set->make_rotations(&r->l, x, p.data, &r->by);

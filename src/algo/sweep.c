@@ -1,13 +1,10 @@
 #include "algo/sweep.h"
 
-#include <string.h>
-
 static int64_t lay_out(const call *c, sweep_plan *p, arena memory) {
     panel_lay_out(&p->columns, &memory);
     panel_lay_out(&p->tiles, &memory);
-    const int64_t n = p->rows.tiles.n, columns = p->chunks.tiles.n;
-    const int64_t each = p->bundled ? p->set->packed_bytes(columns, n) : array_bytes(n * columns, sizeof(scalar));
-    p->copies = arena_take(&memory, p->by_vectors ? 2 * each : 0, 1);
+    const int64_t copies = p->method == IN_CHUNKS ? 0 : 1 + (p->kind == SWEEP_TRIANGLE);
+    p->copies = arena_take(&memory, copies * copy_bytes(p, p->rows.tiles.n, p->chunks.tiles.n), 1);
     p->spares = arena_take(&memory, p->threads * p->spare_bytes, 1);
     p->grid_memory = arena_take(&memory, grid_bytes(c, &p->pattern.pattern, p->threads), 1);
     return memory.used;
@@ -16,8 +13,8 @@ static int64_t lay_out(const call *c, sweep_plan *p, arena memory) {
 /* Each row of PEs is a lane. Nothing is packed, so there is no ring. */
 static void plan_vectors(call *c, sweep_plan *p, tiling tiles, int64_t columns, double entries) {
     const int64_t most = p->kind <= SWEEP_BOTH_WAYS && p->set->rows_of ? max(tiles.size / VECTOR_PART, 1) : 1;
-    p->threads = plan_threads(c, entries * (double)(p->bundled ? columns + STREAMING_COST : columns * STREAMING_COST),
-                              ceil_div(tiles.count, 2) * (tiles.count > 2 ? most : 1));
+    p->threads =
+        plan_threads(c, work_of_vectors(entries, columns), ceil_div(tiles.count, 2) * (tiles.count > 2 ? most : 1));
     p->rows = (split){tiles, vector_parts(p->threads, tiles.count, most), VECTOR_PART};
     p->chunks = unsplit(one_tile(columns));
     p->pattern.classes = (int32_t)part_count(&p->rows);
@@ -49,7 +46,7 @@ static void plan_chunks(call *c, sweep_plan *p, tiling tiles, int64_t columns, d
 void TYPED(sweep_plan_grid)(call *c, sweep_plan *p, const storage *stored, int64_t columns) {
     const view *t = &stored->matrix;
     const bool is_triangle = p->kind != SWEEP_FULL || p->hermitian;
-    tiling tiles = p->by_vectors ? vector_tiles(p->set, t->rows, columns) : even_tiles(p->set, t->rows, 1);
+    tiling tiles = p->method == IN_CHUNKS ? even_tiles(p->set, t->rows, 1) : vector_tiles(t->rows, t->transposed);
     if (is_triangle)
         tiles = is_band(stored) ? plan_band_tiles(c, p->set, t->rows, stored->reach) : plan_tiles(c, tiles);
     tiles = cut_at_joint(c, p->set, &tiles, stored->joint);
@@ -61,13 +58,20 @@ void TYPED(sweep_plan_grid)(call *c, sweep_plan *p, const storage *stored, int64
         p->pattern.reach = (int32_t)max(ceil_div(stored->reach, tiles.size), 1);
         entries = (double)t->rows * (double)(stored->reach + tiles.size);
     }
-    if (p->by_vectors)
-        plan_vectors(c, p, tiles, columns, entries);
-    else
+    if (p->method == IN_CHUNKS)
         plan_chunks(c, p, tiles, columns, entries);
+    else
+        plan_vectors(c, p, tiles, columns, entries);
     p->pattern.pattern.parts = (int32_t)p->rows.parts;
     sweep_pattern_finish(&p->pattern);
     p->bytes = lay_out(c, p, (arena){0});
+}
+
+/* The message of vectors is the vectors themselves; but a product in place overwrites them, so there it is a copy. */
+static void copy_what_is_sent(sweep_plan *p) {
+    const int64_t n = p->out.rows, columns = p->out.cols;
+    p->in = column_major((scalar *)(p->copies + copy_bytes(p, n, columns)), n, columns, n);
+    TYPED(copy)(&p->in, &p->vectors, FULL);
 }
 
 void TYPED(sweep_run)(call *c, sweep_plan *p, const char *routine, sweep_action *act, const view *t, const view *in,
@@ -76,41 +80,21 @@ void TYPED(sweep_run)(call *c, sweep_plan *p, const char *routine, sweep_action 
     p->t = *t;
     p->in = *in;
     p->out = *out;
-    if (p->bundled) {
-        bundle_up(p, out, p->copies);
-        p->sent = p->packed;
-        if (p->kind == SWEEP_TRIANGLE) {
-            const size_t bytes = (size_t)p->set->packed_bytes(out->cols, out->rows);
-            p->sent.packed = memcpy((char *)p->copies + bytes, p->copies, bytes);
-        }
-    }
-    const bool copied = p->by_vectors && !p->bundled && !has_contiguous_columns(out);
-    if (copied) {
-        p->in = p->out = column_major(p->copies, out->rows, out->cols, out->rows);
-        TYPED(copy)(&p->out, out, FULL);
-    }
+    if (p->method != IN_CHUNKS) open_columns(p, out, p->copies);
+    if (p->method == AS_VECTORS && p->kind == SWEEP_TRIANGLE) copy_what_is_sent(p);
     const grid_job job = {
         .pattern = &p->pattern.pattern, .threads = p->threads, .context = p, .act = act, .routine = routine};
     grid_run(c, &job, p->grid_memory);
-    if (copied) TYPED(copy)(out, &p->out, FULL);
-    if (p->bundled) unbundle(p, out);
+    if (p->method != IN_CHUNKS) close_columns(p, out);
 }
 
-/* The message of vectors is the vectors themselves; but a product in place overwrites them, so there it is a copy. */
-static view vectors_sent(const sweep_plan *p, const pe_task *t) {
-    const view spare = column_major(p->copies + p->in.rows * p->in.cols, p->in.rows, p->in.cols, p->in.rows);
-    const range rows = tile_range(&p->inner, sweep_step_of(&p->pattern, t->k).source);
-    return sweep_block(p, p->kind == SWEEP_TRIANGLE ? &spare : &p->in, rows, t);
+static range source_of(const sweep_plan *p, const pe_task *t) {
+    return tile_range(&p->inner, sweep_step_of(&p->pattern, t->k).source);
 }
 
 void TYPED(sweep_send)(const sweep_plan *p, const pe_task *t) {
-    const view in_k = sweep_block(p, &p->in, tile_range(&p->inner, sweep_step_of(&p->pattern, t->k).source), t);
-    if (!p->by_vectors) {
-        panel_pack(&p->columns, envelope_at(&p->columns, t->j, t->k), &in_k, FULL);
-    } else if (p->kind == SWEEP_TRIANGLE && !p->bundled) {
-        const view sent = vectors_sent(p, t);
-        TYPED(copy)(&sent, &in_k, FULL);
-    }
+    const view in_k = sweep_block(p, &p->in, source_of(p, t), t);
+    if (p->method == IN_CHUNKS) panel_pack(&p->columns, envelope_at(&p->columns, t->j, t->k), &in_k, FULL);
 }
 
 void TYPED(sweep_pack)(const sweep_plan *p, const pe_task *t, int member, const view *t_ik, shape part) {
@@ -120,23 +104,16 @@ void TYPED(sweep_pack)(const sweep_plan *p, const pe_task *t, int member, const 
 
 void TYPED(sweep_multiply)(const sweep_plan *p, const pe_task *t, int member, const view *t_ik, shape part,
                            update_mode mode) {
-    const view out_i = sweep_block(p, &p->out, part_range(&p->rows, t->i), t);
-    if (out_i.rows == 0) return;
-    if (p->bundled) {
-        const bundle in_k = p->set->bundle_of(&p->sent, tile_start(&p->inner, sweep_step_of(&p->pattern, t->k).source));
-        if (part == LOWER)
-            p->set->trmm_bundle(t_ik, bundle_at(p, part_range(&p->rows, t->i)));
-        else
-            p->set->gemm_bundle(t_ik, sign_of(mode), in_k, bundle_at(p, part_range(&p->rows, t->i)));
-        return;
+    const range rows = part_range(&p->rows, t->i);
+    if (p->method == IN_CHUNKS) {
+        const view out_i = sweep_block(p, &p->out, rows, t);
+        if (out_i.rows == 0) return;
+        if (!p->pattern.packers) TYPED(sweep_pack)(p, t, member, t_ik, part);
+        panel_product(&p->columns, &out_i, envelope_at(&p->columns, t->j, t->k), sweep_row_message(p, t, member), mode);
+    } else if (assigns(mode)) {
+        multiply_in_place(p, t_ik, rows);
+    } else {
+        const view in_k = vectors_at(&p->in, source_of(p, t)), out_i = vectors_at(&p->vectors, rows);
+        p->set->gemv(t_ik, part, sign_of(mode), p->kind == SWEEP_TRIANGLE, &in_k, &out_i);
     }
-    if (p->by_vectors) {
-        const view in_k = vectors_sent(p, t);
-        if (assigns(mode)) TYPED(clear)(&out_i);
-        for (int64_t j = 0; j < out_i.cols; j++)
-            p->set->gemv(t_ik, part, sign_of(mode), entry(&in_k, 0, j), entry(&out_i, 0, j));
-        return;
-    }
-    if (!p->pattern.packers) TYPED(sweep_pack)(p, t, member, t_ik, part);
-    panel_product(&p->columns, &out_i, envelope_at(&p->columns, t->j, t->k), sweep_row_message(p, t, member), mode);
 }

@@ -1,6 +1,6 @@
 /* A matrix T against columns B: what trsm, trmm, hemm and gemm share.
  *
- * A few columns go one by one, or some more as one bundle, and T is read where it lies. Many are cut into chunks, and a
+ * A few columns go as vectors, or some more as one bundle, and T is read where it lies. Many are cut into chunks, and a
  * chunk is seen transposed, as Z = B^T, so that it fills the lanes of the kernels that factor:
  *
  *   B_i -= T_ik B_k   is   Z_i -= Z_k conj(T_ik)'. */
@@ -15,9 +15,9 @@ typedef struct {
     int64_t bytes;
     const kernels *set;
     sweep_kind kind;
-    bool by_vectors, bundled; /* a bundle is scheduled as vectors are */
-    bool on_grid;             /* else it is one PE, with nothing to schedule, and the rest is not set */
-    int64_t first_bytes;      /* of that PE's two messages */
+    sweep_method method;
+    bool on_grid;        /* else it is one PE, with nothing to schedule, and the rest is not set */
+    int64_t first_bytes; /* of that PE's two messages */
     bool hermitian;
     bool reads_all; /* a solve then skips no zeros of B, so a NaN anywhere in T shows */
     int threads;
@@ -30,9 +30,10 @@ typedef struct {
     /* Set by the run. */
     storage l; /* of a solve */
     char *spares;
-    view t, in, out;      /* out takes products of `in`; a solve has the two the same */
-    scalar *copies;       /* of vectors */
-    message packed, sent; /* the bundle, and a product's copy of it */
+    view t, in, out; /* out takes products of `in`; a solve has the two the same */
+    char *copies;    /* of B as vectors or as a bundle; and then the vectors that a product in place sends */
+    view vectors;    /* B, or its copy */
+    message bundle;
     char *grid_memory;
 } sweep_plan;
 
@@ -60,7 +61,7 @@ void TYPED(gemm_run)(call *c, sweep_plan *p, const view *target, const view *a, 
 
 typedef int64_t sweep_action(void *plan, const pe_task *t, int member);
 
-/* Plans the grid, given `set`, `kind`, `by_vectors` and `hermitian`. */
+/* Plans the grid, given `set`, `kind`, `method` and `hermitian`. */
 void TYPED(sweep_plan_grid)(call *c, sweep_plan *p, const storage *t, int64_t columns);
 void TYPED(sweep_run)(call *c, sweep_plan *p, const char *routine, sweep_action *act, const view *t, const view *in,
                       const view *out, char *memory);
@@ -73,56 +74,73 @@ void TYPED(sweep_pack)(const sweep_plan *p, const pe_task *t, int member, const 
 void TYPED(sweep_multiply)(const sweep_plan *p, const pe_task *t, int member, const view *t_ik, shape part,
                            update_mode mode);
 
-/* The bundle from that row on. */
-INLINE bundle bundle_at(const sweep_plan *p, range rows) { return p->set->bundle_of(&p->packed, rows.first); }
-
-INLINE void bundle_up(sweep_plan *p, const view *b, void *memory) {
-    const view z = transpose(b);
-    p->packed = message_for(&z, FULL, memory);
-    p->set->pack(&z, &p->packed);
-}
-
-INLINE void unbundle(const sweep_plan *p, const view *b) {
-    const view z = transpose(b);
-    p->set->unpack(&p->packed, FULL, &z);
-}
-
 INLINE bool has_contiguous_columns(const view *b) { return row_step(b) == 1; }
 
-/* The commonest small call, which needs no plan and no memory. */
-INLINE bool is_one_short_vector(const call *c, const view *l, const view *b) {
-    return b->cols == 1 && has_contiguous_columns(b) && l->rows > 0 && is_plainly_small(c, l->rows);
+INLINE int64_t copy_bytes(const sweep_plan *p, int64_t n, int64_t columns) {
+    return p->method == AS_A_BUNDLE ? p->set->packed_bytes(columns, n) : array_bytes(n * columns, sizeof(scalar));
 }
 
-/* A small job is one call of a kernel for each vector, or one for all: planning a grid would take longer. */
+/* Sets `bundle` or `vectors`, in copy_bytes of memory unless B will do as it is. */
+INLINE void open_columns(sweep_plan *p, const view *b, void *memory) {
+    if (p->method == AS_A_BUNDLE) {
+        const view z = transpose(b);
+        p->bundle = message_for(&z, FULL, memory);
+        p->set->pack(&z, &p->bundle);
+    } else if (has_contiguous_columns(b)) {
+        p->vectors = column_major(b->data, b->rows, b->cols, col_step(b));
+    } else {
+        p->vectors = column_major(memory, b->rows, b->cols, b->rows);
+        TYPED(copy)(&p->vectors, b, FULL);
+    }
+}
+
+INLINE void close_columns(const sweep_plan *p, const view *b) {
+    const view z = transpose(b);
+    if (p->method == AS_A_BUNDLE)
+        p->set->unpack(&p->bundle, FULL, &z);
+    else if (!has_contiguous_columns(b))
+        TYPED(copy)(b, &p->vectors, FULL);
+}
+
+INLINE view vectors_at(const view *b, range rows) { return tile_at(b, rows, (range){0, b->cols}); }
+
+/* Those rows of the vectors, or the bundle, := L times themselves. */
+INLINE void multiply_in_place(const sweep_plan *p, const view *l, range rows) {
+    if (p->method == AS_A_BUNDLE) {
+        p->set->trmm_bundle(l, &p->bundle);
+    } else {
+        const view x = vectors_at(&p->vectors, rows);
+        p->set->trmv(l, &x);
+    }
+}
+
+/* The commonest small call, which needs no plan and no memory. */
+INLINE bool are_short_vectors(call *c, const view *l, const view *b, bool solves) {
+    if (!has_contiguous_columns(b) || l->rows == 0 || !is_plainly_small(c, l->rows)) return false;
+    if (b->cols <= 3) return true;
+    const kernels *set = plan_kernels(c, l->rows, l->ld);
+    return b->cols <= set->few_vectors && are_vectors_faster(set, l->rows, b->cols, solves, true);
+}
+
+/* A small job is one PE: planning a grid would take longer. */
 INLINE void plan_triangular(call *c, sweep_plan *p, const storage *l, const view *b, sweep_kind kind) {
     const int64_t n = order_of(l), k = b->cols;
-    const bool has_views = l->kind == DENSE || l->kind == RFP;
     p->set = plan_kernels(c, max(n, k), max(l->matrix.ld, b->ld));
     p->kind = kind;
-    p->by_vectors = has_views && k <= few_vectors(p->set, n, kind != SWEEP_TRIANGLE) && has_contiguous_columns(b);
-    const bool may_bundle = has_views && !p->by_vectors && k > 1 && k <= p->set->most_bundled;
-    bool is_small = p->by_vectors ? n <= ONE_RUN : is_one_pe_of_lanes(p->set, n, k);
-    if (may_bundle) is_small = n <= SHORTEST_RUN + SHORTEST_RUN / 2;
-    /* The grid makes contiguous copies of vectors that would leave most lanes empty. */
-    if (has_views && !p->by_vectors && 2 * k <= p->set->few_vectors && n > SMALL_ORDER) is_small = false;
-    const bool is_one_tile =
-        is_small && (p->by_vectors || may_bundle || joint_of(c, l) == 0) && !(is_band(l) && n > 4 * l->reach);
-    p->on_grid = n > 0 && k > 0 && (!is_one_tile || c->options->tile || c->options->trace);
+    p->method = sweep_method_for(c, p->set, l, k, kind != SWEEP_TRIANGLE, has_contiguous_columns(b));
+    const bool is_small =
+        p->method == IN_CHUNKS ? is_one_pe_of_chunks(c, p->set, l, k) : is_one_pe_of_vectors(c, p->set, l, k);
+    p->on_grid = n > 0 && k > 0 && (!is_small || c->options->tile || c->options->trace);
     p->bytes = 0;
     c->tile = n;
-    if (p->on_grid && !is_small) p->by_vectors = has_views && k <= p->set->few_vectors;
-    p->bundled = may_bundle && !p->by_vectors;
-    if (p->by_vectors && l->diagonal != REAL_DIAGONAL) p->set = plan_native_kernels(c);
     if (p->on_grid) {
         p->hermitian = p->reads_all = false;
-        p->by_vectors |= p->bundled;
         TYPED(sweep_plan_grid)(c, p, l, k);
-    } else if (p->bundled) {
-        p->bytes = p->set->packed_bytes(k, n);
-    } else if (!p->by_vectors && n > 0) {
+    } else if (p->method == IN_CHUNKS && n > 0) {
         p->first_bytes = p->set->packed_bytes(k, n);
         p->bytes = spare_bytes(l, n) + p->first_bytes + p->set->packed_bytes(n, n);
+    } else if (p->method == AS_A_BUNDLE || !has_contiguous_columns(b)) {
+        p->bytes = copy_bytes(p, n, k);
     }
 }
 
@@ -134,7 +152,7 @@ INLINE view sweep_tile(const sweep_plan *p, const view *t, const pe_task *task) 
 /* Those rows of the task's chunk, as the kernels want them. */
 INLINE view sweep_block(const sweep_plan *p, const view *b, range rows, const pe_task *task) {
     const view block = tile_at(b, rows, part_range(&p->chunks, task->j));
-    return p->by_vectors ? block : transpose(&block);
+    return transpose(&block);
 }
 
 /* Where a task finds the tile of T in that row, packed. */

@@ -18,14 +18,10 @@ static int64_t act(void *context, const pe_task *task, int member) {
 }
 
 static void multiply_as_one_pe(sweep_plan *p, const view *l, const view *b, char *memory) {
-    if (p->bundled) {
-        bundle_up(p, b, memory);
-        p->set->trmm_bundle(l, bundle_at(p, (range){0, l->rows}));
-        unbundle(p, b);
-        return;
-    }
-    if (p->by_vectors) {
-        for (int64_t j = 0; j < b->cols; j++) p->set->trmv(l, entry(b, 0, j));
+    if (p->method != IN_CHUNKS) {
+        open_columns(p, b, memory);
+        multiply_in_place(p, l, (range){0, l->rows});
+        close_columns(p, b);
         return;
     }
     const view z = transpose(b), conjugated = conjugate(l);
@@ -51,8 +47,8 @@ static NOINLINE int plan_and_run(call *c, const view *l, const view *b) {
 }
 
 int TYPED(trmm)(call *c, const view *l, const view *b) {
-    if (!is_one_short_vector(c, l, b)) return plan_and_run(c, l, b);
+    if (!are_short_vectors(c, l, b, false)) return plan_and_run(c, l, b);
     c->tile = l->rows;
-    plan_kernels(c, l->rows, l->ld)->trmv(l, b->data);
+    plan_kernels(c, l->rows, l->ld)->trmv(l, b);
     return 0;
 }

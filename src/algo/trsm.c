@@ -3,10 +3,10 @@
  *   trsm   B_k := inv(T_kk) B_k
  *   gemm   B_i -= T_ik B_k         for the rows i that are yet to be solved
  *
- * A gemm is skipped if either of its tiles is all zeros. */
+ * In chunks, a gemm is skipped if either of its tiles is all zeros. */
 #include "algo/sweep.h"
 
-static view open_t(const storage *l, bool backward, range rows, range cols, char *spare) {
+INLINE view open_t(const storage *l, bool backward, range rows, range cols, char *spare) {
     if (!backward) return tile_open(l, rows, cols, spare);
     const view l_ki = tile_open(l, cols, rows, spare);
     return adjoint(&l_ki);
@@ -63,52 +63,38 @@ static void gemm(const place *at) {
     panel_product(&p->columns, &z_i, z_k, sweep_row_message(p, at->task, at->member), SUBTRACT);
 }
 
-/* The dense kernel is the faster, but knows only a factor's diagonal. */
-INLINE void trsv(const kernels *set, const storage *l, bool backward, scalar *x) {
-    const view upper = adjoint(&l->matrix);
-    if (l->kind == DENSE && l->diagonal == REAL_DIAGONAL)
-        set->trsv(backward ? &upper : &l->matrix, backward ? UPPER : LOWER, x);
-    else
-        set->trsv_runs(l, backward, x);
+/* Those rows of the vectors, or the bundle, with their tile on the diagonal. */
+INLINE void solve_in_place(const sweep_plan *p, const storage *l, bool backward, range rows) {
+    const view t_kk = open_t(l, backward, rows, rows, NULL);
+    if (p->method == AS_A_BUNDLE) {
+        p->set->trsm_bundle(&t_kk, backward ? UPPER : LOWER, l->diagonal, &p->bundle);
+    } else {
+        const view b_k = vectors_at(&p->vectors, rows);
+        p->set->trsv(&t_kk, backward ? UPPER : LOWER, l->diagonal, &b_k);
+    }
 }
 
-/* Those rows of B, as vectors or as a bundle, with their tile on the diagonal. */
-static void solve_vectors(const sweep_plan *p, const storage *l, bool backward, range rows, const view *b) {
-    const view l_kk = tile_open(l, rows, rows, NULL), upper = adjoint(&l_kk);
-    storage tile = dense_storage(&l_kk);
-    tile.diagonal = l->diagonal;
-    if (p->bundled)
-        p->set->trsm_bundle(backward ? &upper : &l_kk, backward ? UPPER : LOWER, l->diagonal, bundle_at(p, rows));
-    else
-        for (int64_t j = 0; j < b->cols; j++) trsv(p->set, &tile, backward, entry(b, rows.first, j));
-}
-
-static void subtract_vectors(const sweep_plan *p, const storage *l, bool backward, range rows, range source,
-                             const view *b) {
+static void subtract_in_place(const sweep_plan *p, const storage *l, bool backward, range rows, range source) {
     const view t_ik = open_t(l, backward, rows, source, NULL);
-    if (p->bundled)
-        p->set->gemm_bundle(&t_ik, -1, bundle_at(p, source), bundle_at(p, rows));
-    else
-        for (int64_t j = 0; j < b->cols; j++)
-            p->set->gemv(&t_ik, FULL, -1, entry(b, source.first, j), entry(b, rows.first, j));
+    const view b_k = vectors_at(&p->vectors, source), b_i = vectors_at(&p->vectors, rows);
+    p->set->gemv(&t_ik, FULL, -1, backward, &b_k, &b_i);
 }
 
-static void act_on_vectors(const place *at) {
+static void act_in_place(const place *at) {
     const sweep_plan *p = at->p;
-    const view b_k = sweep_block(p, &p->out, at->source, at->task);
     const range rows = part_range(&p->rows, at->task->i);
     if (at->task->operation == PE_TRSM)
-        solve_vectors(p, &p->l, at->backward, at->source, &p->out);
-    else if (length_of(rows) > 0 && (p->bundled || p->reads_all || TYPED(contents_of)(&b_k) == NOT_ONLY_ZEROS))
-        subtract_vectors(p, &p->l, at->backward, rows, at->source, &p->out);
+        solve_in_place(p, &p->l, at->backward, at->source);
+    else if (length_of(rows) > 0)
+        subtract_in_place(p, &p->l, at->backward, rows, at->source);
 }
 
 static int64_t act(void *context, const pe_task *task, int member) {
     const sweep_plan *p = context;
     const sweep_step step = sweep_step_of(&p->pattern, task->k);
     const place at = {p, task, member, step.backward, tile_range(&p->inner, step.source)};
-    if (p->by_vectors)
-        act_on_vectors(&at);
+    if (p->method != IN_CHUNKS)
+        act_in_place(&at);
     else if (task->operation == PE_GEMM)
         gemm(&at);
     else if (task->operation == PE_PACK_ROW)
@@ -133,23 +119,18 @@ INLINE void solve_in_lanes(const sweep_plan *p, const view *t, shape part, diago
 /* One tile, or RFP's three. */
 static void solve_without_packing(sweep_plan *p, const storage *l, const view *b, char *memory) {
     const range halves[2] = {{0, l->joint}, {l->joint, b->rows}};
-    if (p->bundled) bundle_up(p, b, memory);
+    open_columns(p, b, memory);
     for (int backward = 0; backward < 2; backward++) {
         const range first = halves[backward], second = halves[!backward];
         if (!(p->kind & (backward ? SWEEP_BACKWARD : SWEEP_FORWARD))) continue;
-        if (length_of(first) > 0) solve_vectors(p, l, backward, first, b);
-        if (l->joint) subtract_vectors(p, l, backward, second, first, b);
-        if (length_of(second) > 0) solve_vectors(p, l, backward, second, b);
+        if (length_of(first) > 0) solve_in_place(p, l, backward, first);
+        if (l->joint) subtract_in_place(p, l, backward, second, first);
+        if (length_of(second) > 0) solve_in_place(p, l, backward, second);
     }
-    if (p->bundled) unbundle(p, b);
+    close_columns(p, b);
 }
 
 INLINE void solve_as_one_pe(const sweep_plan *p, const storage *l, const view *b, char *memory) {
-    if (p->by_vectors) {
-        for (int64_t j = 0; p->kind & SWEEP_FORWARD && j < b->cols; j++) trsv(p->set, l, false, entry(b, 0, j));
-        for (int64_t j = 0; p->kind & SWEEP_BACKWARD && j < b->cols; j++) trsv(p->set, l, true, entry(b, 0, j));
-        return;
-    }
     const range all = {0, b->rows};
     const view lower = tile_open(l, all, all, memory), upper = adjoint(&lower);
     memory += spare_bytes(l, b->rows);
@@ -185,10 +166,10 @@ INLINE void run(call *c, sweep_plan *p, const storage *l, const view *b, char *m
     if (p->on_grid) {
         p->l = *l;
         TYPED(sweep_run)(c, p, "trsm", act, &l->matrix, b, b, memory);
-    } else if (p->by_vectors && l->kind != DENSE && l->kind != RFP) {
+    } else if (p->method == WHOLE_COLUMNS) {
         note_threads(
             c, team_for(p->threads, ceil_div(b->cols, columns_a_task(l)), solve_columns, &(column_loop){p, l, b}));
-    } else if (p->bundled || (p->by_vectors && l->kind == RFP)) {
+    } else if (p->method != IN_CHUNKS) {
         solve_without_packing(p, l, b, memory);
     } else {
         solve_as_one_pe(p, l, b, memory);
@@ -204,8 +185,8 @@ static bool plan_whole_columns(call *c, sweep_plan *p, const storage *l, const v
     if (b->cols > few_whole_columns(plan_native_kernels(c), l, has_contiguous_columns(b))) return false;
     const double entries = (double)b->rows * (double)(l->reach + 1) / (is_band(l) ? 1 : 2);
     p->set = plan_native_kernels(c);
-    p->by_vectors = true;
-    p->on_grid = p->bundled = false;
+    p->method = WHOLE_COLUMNS;
+    p->on_grid = false;
     p->bytes = 0;
     p->threads = has_contiguous_columns(b)
                      ? plan_threads(c, entries * (double)b->cols * STREAMING_COST, ceil_div(b->cols, columns_a_task(l)))
@@ -250,11 +231,11 @@ static NOINLINE int solve_dense(call *c, const view *l, const view *b, sweep_kin
 }
 
 int TYPED(trsm)(call *c, const view *l, const view *b, sweep_kind kind) {
-    if (!is_one_short_vector(c, l, b)) return solve_dense(c, l, b, kind);
+    if (!are_short_vectors(c, l, b, true)) return solve_dense(c, l, b, kind);
     const kernels *set = plan_kernels(c, l->rows, l->ld);
     const view upper = adjoint(l);
     c->tile = l->rows;
-    if (kind & SWEEP_FORWARD) set->trsv(l, LOWER, b->data);
-    if (kind & SWEEP_BACKWARD) set->trsv(&upper, UPPER, b->data);
+    if (kind & SWEEP_FORWARD) set->trsv(l, LOWER, REAL_DIAGONAL, b);
+    if (kind & SWEEP_BACKWARD) set->trsv(&upper, UPPER, REAL_DIAGONAL, b);
     return 0;
 }

@@ -141,25 +141,34 @@ static double backward_error(const refinement *m) {
     return worst;
 }
 
+typedef struct {
+    long double re, im;
+} extended;
+
+/* sum - a x, for the entries of a row of A that lie `step` apart, with `sign` on their imaginary parts. */
+INLINE extended subtract_row(extended sum, const scalar *a, int64_t step, double sign, const scalar *x, int64_t count) {
+    for (int64_t k = 0; k < count; k++) {
+        const long double re = real_part(a[k * step]), im = sign * imaginary_part(a[k * step]);
+        sum.re -= IS_COMPLEX ? re * real_part(x[k]) - im * imaginary_part(x[k]) : re * real_part(x[k]);
+        if (IS_COMPLEX) sum.im -= re * imaginary_part(x[k]) + im * real_part(x[k]);
+    }
+    return sum;
+}
+
 /* R = B - A X, summed in extended precision, and some ten times as slowly as by hemm. */
 static void find_precise_residual(const refinement *m, const view *b) {
-    const int64_t n = m->x.rows;
+    const view *a = &m->a;
+    const double sign = a->conjugated ? -1 : 1;
     for (int64_t j = 0; j < m->x.cols; j++)
-        for (int64_t i = 0; i < n; i++) {
-            long double re = real_part(*entry(b, i, j)), im = imaginary_part(*entry(b, i, j));
-            for (int64_t k = 0; k < n; k++) {
-                const scalar a = conj_if(m->a.conjugated != (k > i), *entry(&m->a, max(i, k), min(i, k))),
-                             x = *entry(&m->x, k, j);
-                const long double a_re = real_part(a);
-                re -= a_re * real_part(x);
-                if (!IS_COMPLEX) continue;
-                const long double a_im = k == i ? 0 : imaginary_part(a);
-                re += a_im * imaginary_part(x);
-                im -= a_re * imaginary_part(x) + a_im * real_part(x);
-            }
+        for (int64_t i = 0; i < a->rows; i++) {
+            const scalar *x = entry(&m->x, 0, j), diagonal = real_part(*entry(a, i, i));
+            extended sum = {real_part(*entry(b, i, j)), imaginary_part(*entry(b, i, j))};
+            sum = subtract_row(sum, entry(a, i, 0), col_step(a), sign, x, i);
+            sum = subtract_row(sum, &diagonal, 0, 1, x + i, 1);
+            sum = subtract_row(sum, entry(a, i + 1, i), row_step(a), -sign, x + i + 1, a->rows - i - 1);
             double *parts = (double *)entry(&m->r, i, j);
-            parts[PARTS - 1] = (double)im;
-            parts[0] = (double)re;
+            parts[PARTS - 1] = (double)sum.im;
+            parts[0] = (double)sum.re;
         }
 }
 

@@ -32,7 +32,7 @@ static NOINLINE int plan_and_run(call *c, const view *a, const view *b, const vi
 }
 
 int TYPED(posv)(call *c, const view *a, const view *b, const view *x) {
-    if (!is_one_short_vector(c, a, b) || x != b) return plan_and_run(c, a, b, x);
+    if (!are_short_vectors(c, a, b, true) || x != b) return plan_and_run(c, a, b, x);
     const int result = TYPED(factor)(c, a);
     return result ? result : TYPED(trsm)(c, a, b, SWEEP_BOTH_WAYS);
 }

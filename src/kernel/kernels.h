@@ -25,11 +25,7 @@ typedef struct {
 
 enum { COVERAGE = 6 };
 
-/* Some columns of B, from one of their rows on, in a message of B^T. */
-typedef struct {
-    real *packed;
-    int64_t stride, strips;
-} bundle;
+enum { VECTOR_CUT = 2048 / sizeof(scalar) };
 
 /* What syrk and gemm do with the product. */
 typedef enum { SUBTRACT, ADD, ASSIGN, ASSIGN_NEGATED } update_mode;
@@ -119,14 +115,17 @@ typedef struct {
     /* That part of A := that of a message. FULL is for the native sets alone. */
     void (*unpack)(const message *m, shape part, const view *a);
 
-    /* On contiguous vectors. Up to `few_vectors` of them, these beat packing the matrix. */
+    /* On the contiguous columns of X and Y. Up to `few_vectors` of them, these beat packing the matrix.
+     *
+     * In a native set, trsv and trmv give the same bits whole as by tiles, if those are whole VECTOR_CUTs from the end
+     * of the triangle at which its runs of memory are level. */
     int64_t few_vectors;
-    /* y += sign A x, for that part of A */
-    void (*gemv)(const view *a, shape part, real sign, const scalar *x, scalar *y);
-    /* x := inv(T) x, for the LOWER or UPPER part */
-    void (*trsv)(const view *t, shape part, scalar *x);
-    /* x := L x */
-    void (*trmv)(const view *l, scalar *x);
+    /* Y += sign A X, for that part of A. trmv's sums go `backward`, and so do those of an UPPER trsv. */
+    void (*gemv)(const view *a, shape part, real sign, bool backward, const view *x, const view *y);
+    /* X := inv(T) X, for the LOWER or UPPER part */
+    void (*trsv)(const view *t, shape part, diagonal_kind diagonal, const view *x);
+    /* X := L X */
+    void (*trmv)(const view *l, const view *x);
 
     /* The rest are the native sets' alone. */
 
@@ -137,13 +136,9 @@ typedef struct {
     /* potrf up to order 64 in FOLDED_BYTES, with no message. Only in z, where a message would not fit the stack. */
     int64_t (*potrf_folded)(const view *a, real *scratch);
 
-    /* gemv, trsv and trmv on all the columns of a bundle. Up to `most_bundled` of them, these beat packing the matrix.
-     */
-    int64_t most_bundled;
-    bundle (*bundle_of)(const message *z, int64_t first_row);
-    void (*gemm_bundle)(const view *a, real sign, bundle x, bundle y);
-    void (*trsm_bundle)(const view *t, shape part, diagonal_kind diagonal, bundle x);
-    void (*trmm_bundle)(const view *l, bundle x);
+    /* trsv and trmv on the rows of a message Z = X^T: one vector to a lane. */
+    void (*trsm_bundle)(const view *t, shape part, diagonal_kind diagonal, const message *z);
+    void (*trmm_bundle)(const view *l, const message *z);
 
     /* potrf for a band up to NARROW_FACTOR, as it is stored. */
     int64_t (*pbtrf_narrow)(const storage *a);

@@ -187,7 +187,7 @@ static void trsm(const solver *s, const place *at, int64_t k, int member) {
     move_piece(ADD_TO_WHOLE, &at->sum, &own_rows, &all, &owed);
     for_each_debtor(s, at, false);
     if (s->by_vectors)
-        for (int64_t j = 0; j < at->sum.cols; j++) s->set->trsv(&t_kk, at->part, entry(&at->sum, 0, j));
+        s->set->trsv(&t_kk, at->part, REAL_DIAGONAL, &at->sum);
     else
         s->set->trsm(&z, &envelope_at(&s->divisors, 0, k)->message,
                      envelope_open(envelope_at(&s->scratch, member, 0), &z, FULL));
@@ -207,8 +207,7 @@ static void gemm(const solver *s, const place *at, const pe_task *t, int member)
     const view t_ik = share_at(&s->t, rows, at->rows), owed = owed_to(s, at, rows);
     if (t_ik.rows == 0 || t_ik.cols == 0) return;
     if (s->by_vectors) {
-        for (int64_t j = 0; j < owed.cols; j++)
-            s->set->gemv(&t_ik, FULL, -1, entry(&at->received, 0, j), entry(&owed, 0, j));
+        s->set->gemv(&t_ik, FULL, -1, false, &at->received, &owed);
         return;
     }
     const view conjugated = conjugate(&t_ik), z = transpose(&owed);

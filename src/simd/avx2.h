@@ -73,6 +73,11 @@ INLINE void vec_store_masked(real *p, lanes m, vec v) {
 }
 
 INLINE vec vec_select(lanes m, vec inside, vec outside) { return MM(blendv)(outside, inside, (vec)m); }
+INLINE vec vec_swap_pairs(vec v) { return MM(shuffle)(v, v, IS_DOUBLE ? 0x5 : 0xb1); }
+INLINE vec vec_held(vec v) {
+    __asm__("" : "+x"(v));
+    return v;
+}
 
 /* Exchanges the two middle quarters, which mends the order after a shuffle within halves. */
 INLINE vec swap_middle(vec v) { return (vec)_mm256_permute4x64_pd((__m256d)v, 0xd8); }
@@ -110,6 +115,21 @@ INLINE void vec_transpose(vec v[GROUP]) {
     v[1] = _mm256_shuffle_ps(low01, low23, 0xee);
     v[2] = _mm256_shuffle_ps(high01, high23, 0x44);
     v[3] = _mm256_shuffle_ps(high01, high23, 0xee);
+#endif
+}
+
+#define SUMS_BY_HALVES
+
+/* With half the shuffles of a transpose, and none across halves. */
+INLINE vec vec_sum_each(vec v[GROUP]) {
+    const vec first = MM(unpacklo)(v[0], v[1]) + MM(unpackhi)(v[0], v[1]);
+    const vec second = MM(unpacklo)(v[2], v[3]) + MM(unpackhi)(v[2], v[3]);
+#if IS_DOUBLE
+    return _mm256_set_m128d(_mm256_castpd256_pd128(second) + _mm256_extractf128_pd(second, 1),
+                            _mm256_castpd256_pd128(first) + _mm256_extractf128_pd(first, 1));
+#else
+    const vec both = MM(shuffle)(first, second, 0x44) + MM(shuffle)(first, second, 0xee);
+    return _mm256_zextps128_ps256(_mm256_castps256_ps128(both) + _mm256_extractf128_ps(both, 1));
 #endif
 }
 

@@ -50,6 +50,12 @@ INLINE vec vec_load_masked(const real *p, lanes m) { return MM(maskz_loadu)(m, p
 INLINE void vec_store_masked(real *p, lanes m, vec v) { MM(mask_storeu)(p, m, v); }
 INLINE vec vec_select(lanes m, vec inside, vec outside) { return MM(mask_blend)(m, outside, inside); }
 
+INLINE vec vec_swap_pairs(vec v) { return MM(shuffle)(v, v, IS_DOUBLE ? 0x55 : 0xb1); }
+INLINE vec vec_held(vec v) {
+    __asm__("" : "+v"(v));
+    return v;
+}
+
 /* Lane i of the result is lane from[i] of a followed by b. */
 INLINE vec shuffle(vec a, vec b, lane_indices from) { return MM(permutex2var)(a, (__m512i)from, b); }
 

@@ -20,6 +20,7 @@ INLINE half zip_low(half a, half b) { return (half){a[0], b[0]}; }
 INLINE half zip_high(half a, half b) { return (half){a[1], b[1]}; }
 INLINE half evens(half a, half b) { return zip_low(a, b); }
 INLINE half odds(half a, half b) { return zip_high(a, b); }
+INLINE half swap_pairs(half a) { return (half){a[1], a[0]}; }
 #else
 typedef int32_t half_bits __attribute__((vector_size(16)));
 #define HALF_FLAGS ((half_bits){1, 2, 4, 8})
@@ -28,6 +29,7 @@ INLINE half zip_low(half a, half b) { return (half){a[0], b[0], a[1], b[1]}; }
 INLINE half zip_high(half a, half b) { return (half){a[2], b[2], a[3], b[3]}; }
 INLINE half evens(half a, half b) { return (half){a[0], a[2], b[0], b[2]}; }
 INLINE half odds(half a, half b) { return (half){a[1], a[3], b[1], b[3]}; }
+INLINE half swap_pairs(half a) { return (half){a[1], a[0], a[3], a[2]}; }
 #endif
 
 INLINE half half_load(const real *p) {
@@ -53,6 +55,8 @@ INLINE vec vec_fnma(vec a, vec b, vec c) {
 }
 INLINE vec vec_lane(vec v, int i) { return vec_splat((i < HALF ? v.low : v.high)[i & (HALF - 1)]); }
 INLINE real vec_first(vec v) { return v.low[0]; }
+INLINE vec vec_swap_pairs(vec v) { return (vec){swap_pairs(v.low), swap_pairs(v.high)}; }
+INLINE vec vec_held(vec v) { return v; }
 
 INLINE lanes lanes_between(int64_t low, int64_t high) {
     return (~0U << clamp(low, 0, LANES)) & ~(~0U << clamp(high, 0, LANES));

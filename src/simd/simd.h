@@ -14,6 +14,8 @@
  *   lanes_of_bits, lanes_and
  *   vec_load_masked     zero outside the mask, where memory is not touched
  *   vec_store_masked, vec_select
+ *   vec_swap_pairs      exchanges lanes 0 and 1, 2 and 3, and so on
+ *   vec_held            the same vec, in a register: a compiler would rather load it again for each use
  *   vec_unzip, vec_zip  two vecs of (re, im) pairs to a vec of re and one of im, and back
  *   vec_load_groups     group g of GROUP lanes from p + g stride; vec_store_groups likewise
  *   vec_transpose       GROUP vecs as GROUP x GROUP matrices, one in each group */
@@ -68,5 +70,20 @@ INLINE void vec_store_transposed(real *p, int64_t ld, const vec v[GROUP]) {
         __asm__ volatile("" : "+r"(p));
         vec_store_groups(p, GROUP * ld, rows[i]);
     }
+}
+#endif
+
+#if !defined(SUMS_BY_HALVES)
+/* Lane q of the result is the sum of the lanes of v[q]. */
+INLINE vec vec_sum_each(vec v[GROUP]) {
+    vec_transpose(v);
+    UNROLLED_FOR (int half = GROUP / 2; half > 0; half /= 2)
+        UNROLLED_FOR (int q = 0; q < GROUP / 2; q++)
+            if (q < half) v[q] = vec_add(v[q], v[q + half]);
+    if (LANES == GROUP) return v[0];
+    real twice[2 * LANES];
+    vec_store(twice, v[0]);
+    vec_store(twice + LANES, vec_zero());
+    return vec_add(v[0], vec_load_groups(twice + GROUP, GROUP));
 }
 #endif

@@ -17,7 +17,6 @@ enum {
     STREAMING_COST = 10,                /* multiply-adds that a pass over memory costs for each entry */
     UNBLOCKED_POTRI = 10 / (1 + PARTS), /* up to these orders, packing takes longer than the textbook's loops */
     UNBLOCKED_PSTRF = 8,
-    SMALL_SWEEP = 48,       /* up to this order, lanes beat even a few vectors */
     FEW_RUNS = 8,           /* up to this order, a triangle's runs are too short for memcpy's calls to pay */
     RUNS_A_TASK = 64,       /* in a pass over a matrix on threads */
     PREFETCHED_ORDER = 48,  /* in a batch; the first columns of a larger matrix hide the wait for the rest */
@@ -147,43 +146,75 @@ INLINE tiling plan_band_tiles(call *c, const kernels *set, int64_t n, int64_t re
     return usual;
 }
 
-/* A vector streams best over long runs of memory, but only one thread can solve with a tile on the diagonal. Several
- * vectors take turns at a tile, which must then stay in L2. */
-enum { SHORTEST_RUN = 2048 / sizeof(scalar), LONGEST_RUN = 4 * SHORTEST_RUN, ONE_RUN = 2 * SHORTEST_RUN };
+/* A vector streams best over long runs of memory, but only one thread can solve with a tile on the diagonal. */
+enum { LONGEST_RUN = 4 * VECTOR_CUT, ONE_RUN = 2 * VECTOR_CUT };
 
-INLINE tiling vector_tiles(const kernels *set, int64_t n, int64_t vectors) {
+INLINE tiling vector_tiles(int64_t n, bool transposed) {
     if (n <= ONE_RUN) return one_tile(n);
-    const int64_t run = vectors > 1 ? SHORTEST_RUN : clamp(round_up(n / 4 + 1, 64), SHORTEST_RUN, LONGEST_RUN);
-    return tiling_of(n, run, round_up(n, set->strip) - n);
+    const int64_t run = clamp((n / 4 + VECTOR_CUT / 2) & -VECTOR_CUT, VECTOR_CUT, LONGEST_RUN);
+    return tiling_of(n, run, transposed ? 0 : round_up(n, VECTOR_CUT) - n);
 }
 
-/* Up to this many columns of B go one by one, and read the triangle where it lies. A vector's solve is one chain of
- * dependent steps, so in a small solve the lanes win sooner. In a tiny product, packing is most of the work. */
-INLINE int64_t few_vectors(const kernels *set, int64_t n, bool solves) {
-    if (n <= 4) return solves ? max(set->few_vectors, 4) : 3 * set->few_vectors;
-    return solves && n <= SMALL_SWEEP ? min(set->few_vectors, 3) : set->few_vectors;
+INLINE double work_of_vectors(double entries, int64_t vectors) {
+    return entries * (double)(vectors - 1 + STREAMING_COST);
+}
+
+/* A lone thread takes the triangle whole, since tiles cost it a quarter of its speed. */
+INLINE bool is_one_pe_of_vectors(call *c, const kernels *set, const storage *l, int64_t vectors) {
+    const int64_t n = order_of(l);
+    if (n <= ONE_RUN) return true;
+    return l->kind == DENSE && set->rows_of && plan_threads(c, work_of_vectors(square(n) / 2, vectors), 2) == 1;
+}
+
+/* How columns B meet a triangle. The first three read it where it lies. */
+typedef enum {
+    AS_VECTORS,    /* with rows in the lanes */
+    WHOLE_COLUMNS, /* likewise, each all the way along a band or a packed matrix */
+    AS_A_BUNDLE,   /* one to a lane */
+    IN_CHUNKS      /* likewise, against packed tiles */
+} sweep_method;
+
+/* Vectors pay for their scalars on the diagonal. A bundle pays for its empty lanes, and for transposing B. These are
+ * the costs of a row of the triangle, fitted on AVX2 in all four precisions. */
+INLINE bool are_vectors_faster(const kernels *set, int64_t n, int64_t columns, bool solves, bool contiguous) {
+    const int64_t lanes = set->strip, filled = (columns + lanes - 1) & -lanes;
+    const int64_t scalars = min(n, 12) / (solves ? 1 : 2) + (contiguous ? 0 : 4);
+    const int64_t vectors = columns * (n * PARTS + scalars * lanes);
+    const int64_t bundle = filled * (n * (IS_COMPLEX ? 42 : 17) / 16 + 16) + (filled > columns ? 20 * lanes : 0);
+    return (vectors - bundle) * n * PARTS <= 200 * lanes;
+}
+
+INLINE sweep_method sweep_method_for(const call *c, const kernels *set, const storage *l, int64_t columns, bool solves,
+                                     bool contiguous) {
+    const int64_t n = order_of(l);
+    if (l->kind != DENSE && l->kind != RFP) return IN_CHUNKS;
+    if (columns > (n <= 8 && set->trsm_bundle ? set->max_tile : set->few_vectors)) return IN_CHUNKS;
+    const bool is_one_tile = n <= ONE_RUN && !l->joint && (!c->options->tile || c->options->tile >= n);
+    if (!set->trsm_bundle || !is_one_tile || are_vectors_faster(set, n, columns, solves, contiguous)) return AS_VECTORS;
+    return columns <= set->few_vectors ? AS_A_BUNDLE : IN_CHUNKS;
 }
 
 INLINE bool is_narrow(const storage *l) { return is_band(l) && l->reach <= NARROW_SOLVE; }
 
-/* The same for a band or a packed matrix. In a narrow band, tiles are mostly zeros. */
+/* Up to this many columns go whole. In a narrow band, tiles are mostly zeros. */
 INLINE int64_t few_whole_columns(const kernels *set, const storage *l, bool contiguous) {
-    if (!is_band(l)) return few_vectors(set, order_of(l), true) + 1;
+    if (!is_band(l)) return 1 + min(set->strip / 2, order_of(l) <= 48 ? 3 : 5);
     if (l->reach <= 2) return contiguous ? INT64_MAX : 256; /* past that, strides cost more than tiles */
     return 4 + 200 / (l->reach + 4);
 }
 
-/* For columns that do not go one by one where they lie: are they one tile, and too little work for two threads? */
-INLINE bool is_one_pe_of_lanes(const kernels *set, int64_t n, int64_t columns) {
-    if (columns <= set->few_vectors) return n <= SMALL_SWEEP && columns > 1;
-    return max(n, columns) <= set->max_tile && threads_worth(square(n) / 2 * (double)(columns + STREAMING_COST)) < 2;
+/* Are they one tile, and too little work for two threads? */
+INLINE bool is_one_pe_of_chunks(const call *c, const kernels *set, const storage *l, int64_t columns) {
+    const int64_t n = order_of(l);
+    if (joint_of(c, l) || (is_band(l) && n > 4 * l->reach) || max(n, columns) > set->max_tile) return false;
+    return threads_worth(square(n) / 2 * (double)(columns + STREAMING_COST)) < 2;
 }
 
 /* An update sums nothing across tiles, so its may depend on the threads. One thread streams best uncut. A third of
  * the rows can be at work at once. */
 INLINE tiling update_tiles(const kernels *set, int64_t n, int64_t rank, int threads) {
     if (threads == 1) return rank > 2 ? even_tiles(set, n, 1) : one_tile(n);
-    const tiling usual = rank > 2 ? even_tiles(set, n, 4) : vector_tiles(set, n, 1);
+    const tiling usual = rank > 2 ? even_tiles(set, n, 4) : vector_tiles(n, false);
     const int64_t size = round_up(max(n / (6L * threads), 64), set->tile_step);
     return threads > 2 && size < usual.size ? tiling_of(n, size, round_up(n, set->strip) - n) : usual;
 }

@@ -49,6 +49,29 @@ START_TEST(random_systems) {
 }
 END_TEST
 
+/* One thread streams the triangle whole, and more take it by tiles. */
+START_TEST(long_vectors_have_one_threads_bits) {
+    for (int trial = 0; trial < 2 * FORMS; trial++) {
+        const int n = (int)(6000 / sizeof(scalar)) + random_int(0, 300), k = trial < FORMS ? 1 : random_int(2, 7);
+        const matrix l = random_definite(forms[trial % FORMS], n, 1), b = random_columns(l.layout, n, k, trial % 3);
+        for (int i = 0; trial % 3 == 0 && i < n / 2 * k; i++) *place(&b, i / k, i % k) = -(scalar)0;
+        routine *const routines[] = {PUBLIC(correlate), PUBLIC(whiten), PUBLIC(potrs)};
+        for (int r = 0; r < COUNT(routines); r++) {
+            tchol_set_num_threads(1);
+            const matrix alone = apply(routines[r], &l, &b);
+            tchol_set_num_threads(random_int(2, 6));
+            watch_verbose();
+            const matrix together = apply(routines[r], &l, &b);
+            ck_assert(verbose_value("threads=") > 1 || (k > 4 && tchol_get_kernels() == TCHOL_KERNELS_OPENBLAS));
+            ck_assert_msg(same_bits(&alone, &together), "routine %d, trial %d, n = %d, k = %d", r, trial, n, k);
+            if (r < 2) assert_product(&l, false, r ? &alone : &b, r ? &b : &alone);
+            free(alone.data), free(together.data);
+        }
+        free(l.data), free(b.data);
+    }
+}
+END_TEST
+
 START_TEST(failed_solves_write_nothing) {
     const matrix a = min_matrix(forms[0], 40, 1), b = random_columns(a.layout, 40, 9000, 0);
     const matrix kept_a = copy_of(&a), kept_b = copy_of(&b);
@@ -132,6 +155,7 @@ END_TEST
 REGISTER {
     add_test(SUITE("solve"), small_systems, "", true);
     add_test(SUITE("solve"), random_systems, "slow threads", true);
+    add_test(SUITE("solve"), long_vectors_have_one_threads_bits, "slow large", true);
     add_test(SUITE("solve"), failed_solves_write_nothing, "slow", false);
 #if IS_DOUBLE
     add_test(SUITE("solve"), mixed_reaches_double_accuracy, "slow threads", true);

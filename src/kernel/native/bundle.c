@@ -1,10 +1,15 @@
-/* A matrix, read once where it lies, against a bundle of vectors: one to a lane, so that each entry of the matrix is a
- * broadcast. As in vector.c, the loops follow the matrix's runs of memory. */
+/* A small triangle, read once where it lies, against a bundle of vectors: one to a lane, so that each entry of the
+ * matrix is a broadcast. As in vector.h, the loops follow the matrix's runs of memory. */
 #include "kernel/native/native.h"
 
 /* Rows or columns of the matrix that are taken at once. Two FMA units of latency 4 need 8 sums. */
 enum { MOST = 8 / PARTS > COLS ? 8 / PARTS : COLS };
 INLINE int runs_at_once(int m) { return m == 1 && REGISTERS >= 16 ? MOST : COLS; }
+
+typedef struct {
+    real *packed;
+    int64_t stride, strips;
+} bundle;
 
 typedef svec rows[MOST][STRIPS];
 
@@ -31,13 +36,7 @@ typedef struct {
     const scalar *data;
     int64_t down, across;
     vec sign;
-    bool is_cold;
 } operand;
-
-/* The runs of a tile are too short for the hardware to see ahead. So each step asks for a piece of the next ones. */
-INLINE void prefetch_next(int count, const scalar *runs, int64_t ld, int64_t place) {
-    __builtin_prefetch(runs + (count + (int64_t)((uint64_t)place % (uint64_t)count)) * ld + place);
-}
 
 /* The `count` rows y -= those of A, times `length` rows at x. */
 INLINE void subtract_dots(int m, int count, rows y, operand a, int64_t length, const real *x, int64_t stride) {
@@ -47,7 +46,6 @@ INLINE void subtract_dots(int m, int count, rows y, operand a, int64_t length, c
     for (int64_t k = 0; k < length; k++, x += SVEC_REALS) {
         rows given;
         load_rows(m, 1, given, x, stride, 1);
-        if (a.is_cold) prefetch_next(count, a.data, a.down, k);
         UNROLLED_FOR (int q = 0; q < count; q++) subtract_multiple(m, y[q], given[0], runs[q] + k, a.sign);
     }
 }
@@ -59,7 +57,6 @@ INLINE void subtract_columns(int m, int count, rows x, operand a, int64_t length
     for (int64_t i = 0; i < length; i++, y += SVEC_REALS) {
         rows sum;
         load_rows(m, 1, sum, y, stride, 1);
-        if (a.is_cold) prefetch_next(count, a.data, a.across, i);
         UNROLLED_FOR (int q = 0; q < count; q++) subtract_multiple(m, sum[0], x[q], runs[q] + i, a.sign);
         store_rows(m, 1, sum, y, stride, 1);
     }
@@ -71,41 +68,7 @@ INLINE void scale_rows(int m, int count, rows x, real factor) {
 }
 
 INLINE operand operand_at(const view *a, int64_t i, int64_t j) {
-    return (operand){entry(a, i, j), row_step(a), col_step(a), conjugation(!a->conjugated), false};
-}
-
-/* y += sign A x, for those runs of A. */
-INLINE void multiply_runs(int m, int count, const view *a, int64_t first, real sign, const bundle *x, const bundle *y) {
-    operand runs = a->transposed ? operand_at(a, first, 0) : operand_at(a, 0, first);
-    runs.is_cold = true;
-    rows held;
-    load_rows(m, count, held, row_at(a->transposed ? y : x, first), x->stride, 1);
-    scale_rows(m, count, held, -sign);
-    if (a->transposed) {
-        subtract_dots(m, count, held, runs, a->cols, x->packed, x->stride);
-        scale_rows(m, count, held, -sign);
-        store_rows(m, count, held, row_at(y, first), x->stride, 1);
-    } else {
-        subtract_columns(m, count, held, runs, a->rows, y->packed, x->stride);
-    }
-}
-
-INLINE void multiply_all(int m, const view *given, real sign, const bundle *from, const bundle *to) {
-    const view a = *given; /* copies that the stores cannot alias */
-    const bundle x = *from, y = *to;
-    const int count = runs_at_once(m);
-    int64_t first = 0;
-    for (; first + count <= run_count(&a); first += count) multiply_runs(m, count, &a, first, sign, &x, &y);
-    for (; first < run_count(&a); first++) multiply_runs(m, 1, &a, first, sign, &x, &y);
-}
-
-static void multiply_strips(int m, const view *a, real sign, const bundle *x, const bundle *y) {
-    if (m == STRIPS)
-        multiply_all(STRIPS, a, sign, x, y);
-    else if (m == 2 && STRIPS > 2)
-        multiply_all(2, a, sign, x, y);
-    else
-        multiply_all(1, a, sign, x, y);
+    return (operand){entry(a, i, j), row_step(a), col_step(a), conjugation(!a->conjugated)};
 }
 
 /* Forward substitution in a block on the diagonal. Negative steps make it backward substitution. */
@@ -224,28 +187,20 @@ INLINE int take_strips(bundle *rest, bundle *taken) {
     return m;
 }
 
-bundle NATIVE(_bundle_of)(const message *z, int64_t first) {
+INLINE bundle bundle_of(const message *z) {
     const padded a = pad_message(z);
-    return (bundle){packed_at(&a, 0, a.left + first), a.stride, a.rows / LANES};
+    return (bundle){a.packed, a.stride, a.rows / LANES};
 }
 
-void NATIVE(_gemm_bundle)(const view *a, real sign, bundle x, bundle y) {
-    for (bundle from, to; x.strips > 0;) {
-        take_strips(&y, &to);
-        const int m = take_strips(&x, &from);
-        multiply_strips(m, a, sign, &from, &to);
-    }
-}
-
-void NATIVE(_trsm_bundle)(const view *t, shape part, diagonal_kind diagonal, bundle x) {
-    for (bundle taken; x.strips > 0;) {
+void NATIVE(_trsm_bundle)(const view *t, shape part, diagonal_kind diagonal, const message *z) {
+    for (bundle x = bundle_of(z), taken; x.strips > 0;) {
         const int m = take_strips(&x, &taken);
         solve_strips(m, t, part == LOWER, diagonal, &taken);
     }
 }
 
-void NATIVE(_trmm_bundle)(const view *l, bundle x) {
-    for (bundle taken; x.strips > 0;) {
+void NATIVE(_trmm_bundle)(const view *l, const message *z) {
+    for (bundle x = bundle_of(z), taken; x.strips > 0;) {
         const int m = take_strips(&x, &taken);
         multiply_triangle_strips(m, l, &taken);
     }

@@ -1,6 +1,7 @@
 /* Scalar arithmetic with explicit FMAs, for the corners that are too small for vectors. */
 #pragma once
 
+#include "base/storage.h"
 #include "kernel/native/svec.h"
 
 typedef struct {
@@ -50,4 +51,12 @@ INLINE number number_load(const scalar *from) {
 
 INLINE void number_store(scalar *to, number x) {
     UNROLLED_FOR (int p = 0; p < PARTS; p++) ((real *)to)[p] = x.part[p];
+}
+
+/* x over the conjugate of a diagonal entry. */
+INLINE number over_diagonal(number x, diagonal_kind kind, const scalar *stored) {
+    if (UNLIKELY(kind == UNIT_DIAGONAL)) return x;
+    if (!IS_COMPLEX || !UNLIKELY(kind == COMPLEX_DIAGONAL)) return number_scale(x, 1 / real_part(*stored));
+    const scalar negated = -reciprocal(*stored);
+    return number_subtract_product((number){{0}}, x, number_load(&negated));
 }

@@ -1,6 +1,6 @@
-/* trsv for a triangle whose runs of memory are ragged or unevenly spaced, as in a band or a packed matrix, and for any
- * kind of diagonal. It takes GROUP runs at once: the block on the diagonal in scalars, and what lies beside that in
- * vectors. Conjugates are as in vector.c. */
+/* trsv for a triangle whose runs of memory are ragged or unevenly spaced, as in a band or a packed matrix. It takes
+ * GROUP runs at once: the block on the diagonal in scalars, and what lies beside that in vectors. Conjugates are as in
+ * triangle.c. */
 #include "kernel/native/native.h"
 #include "kernel/native/number.h"
 #include "kernel/native/stream.h"
@@ -60,11 +60,7 @@ INLINE void substitute(bool backward, bool after, int order, const runs *r, diag
     UNROLLED_FOR (int step = 0; step < GROUP; step++) {
         const int j = backward ? GROUP - 1 - step : step;
         if (j >= order) continue;
-        const scalar inverse = reciprocal(diagonal_value(kind, false, r->origin[j] + r->first + j));
-        if (IS_COMPLEX && UNLIKELY(kind == COMPLEX_DIAGONAL))
-            y[j] = number_subtract_product((number){{0}}, y[j], number_scale(number_load(&inverse), -1));
-        else
-            y[j] = number_scale(y[j], real_part(inverse));
+        y[j] = over_diagonal(y[j], kind, r->origin[j] + r->first + j);
         UNROLLED_FOR (int i = 0; i < GROUP; i++) {
             if (i >= order || (backward ? i >= j : i <= j)) continue;
             const bool in_run_j = after == (i > j);
@@ -94,7 +90,7 @@ INLINE void solve_block(bool backward, bool after, int order, const storage *l, 
             vec parts[GROUP];
             real totals[LANES];
             UNROLLED_FOR (int q = 0; q < GROUP; q++) parts[q] = terms[q].part[p];
-            vec_store(totals, sum_each(parts));
+            vec_store(totals, vec_sum_each(parts));
             const real *stored = opaque(totals);
             UNROLLED_FOR (int q = 0; q < GROUP; q++) y[q].part[p] += stored[q];
         }

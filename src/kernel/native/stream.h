@@ -19,22 +19,13 @@ INLINE svec zipped(svec x) {
     return x;
 }
 
-INLINE lanes lanes_of_part(int64_t p, int64_t low, int64_t high) {
-    return lanes_between(PARTS * low - p * LANES, PARTS * high - p * LANES);
-}
-
 INLINE svec stream_load(const scalar *from) { return unzipped(svec_load_packed((const real *)from)); }
 INLINE void stream_store(scalar *to, svec x) { svec_store_packed((real *)to, zipped(x)); }
 
 INLINE svec stream_load_range(const scalar *from, int64_t low, int64_t high) {
-    svec x;
-    UNROLLED_FOR (int64_t p = 0; p < PARTS; p++)
-        x.part[p] = vec_load_masked((const real *)from + p * LANES, lanes_of_part(p, low, high));
-    return unzipped(x);
+    return unzipped(pairs_load_range(from, low, high));
 }
 
 INLINE void stream_store_range(scalar *to, int64_t low, int64_t high, svec x) {
-    x = zipped(x);
-    UNROLLED_FOR (int64_t p = 0; p < PARTS; p++)
-        vec_store_masked((real *)to + p * LANES, lanes_of_part(p, low, high), x.part[p]);
+    pairs_store_range(to, low, high, zipped(x));
 }

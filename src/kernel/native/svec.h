@@ -94,6 +94,22 @@ INLINE svec svec_splat(const scalar *from) {
     return x;
 }
 
+INLINE lanes lanes_of_part(int64_t p, int64_t low, int64_t high) {
+    return lanes_between(PARTS * low - p * LANES, PARTS * high - p * LANES);
+}
+
+INLINE svec pairs_load_range(const scalar *from, int64_t low, int64_t high) {
+    svec x;
+    UNROLLED_FOR (int64_t p = 0; p < PARTS; p++)
+        x.part[p] = vec_load_masked((const real *)from + p * LANES, lanes_of_part(p, low, high));
+    return x;
+}
+
+INLINE void pairs_store_range(scalar *to, int64_t low, int64_t high, svec x) {
+    UNROLLED_FOR (int64_t p = 0; p < PARTS; p++)
+        vec_store_masked((real *)to + p * LANES, lanes_of_part(p, low, high), x.part[p]);
+}
+
 INLINE svec svec_load(const scalar *from) {
     svec x = svec_load_packed((const real *)from);
 #if IS_COMPLEX
@@ -103,10 +119,7 @@ INLINE svec svec_load(const scalar *from) {
 }
 
 INLINE svec svec_load_range(const scalar *from, int64_t low, int64_t high) {
-    svec x;
-    UNROLLED_FOR (int64_t p = 0; p < PARTS; p++)
-        x.part[p] = vec_load_masked((const real *)from + p * LANES,
-                                    lanes_between(PARTS * low - p * LANES, PARTS * high - p * LANES));
+    svec x = pairs_load_range(from, low, high);
 #if IS_COMPLEX
     vec_unzip(x.part);
 #endif
@@ -124,20 +137,5 @@ INLINE void svec_store_range(scalar *to, int64_t low, int64_t high, svec x) {
 #if IS_COMPLEX
     vec_zip(x.part);
 #endif
-    UNROLLED_FOR (int64_t p = 0; p < PARTS; p++)
-        vec_store_masked((real *)to + p * LANES, lanes_between(PARTS * low - p * LANES, PARTS * high - p * LANES),
-                         x.part[p]);
-}
-
-/* Lane q of the result is the sum of the lanes of v[q]. */
-INLINE vec sum_each(vec v[GROUP]) {
-    vec_transpose(v);
-    UNROLLED_FOR (int half = GROUP / 2; half > 0; half /= 2)
-        UNROLLED_FOR (int q = 0; q < GROUP / 2; q++)
-            if (q < half) v[q] = vec_add(v[q], v[q + half]);
-    if (LANES == GROUP) return v[0];
-    real twice[2 * LANES];
-    vec_store(twice, v[0]);
-    vec_store(twice + LANES, vec_zero());
-    return vec_add(v[0], vec_load_groups(twice + GROUP, GROUP));
+    pairs_store_range(to, low, high, x);
 }

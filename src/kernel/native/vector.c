@@ -1,203 +1,154 @@
-/* A matrix, read once where it lies, against one vector. These are bound by memory, so they follow it:
- * a column-major matrix adds multiples of its columns, and a transposed one takes dot products.
+/* The rectangles of vector.h.
  *
- * svec_subtract_product conjugates its second factor, which here is the matrix. So a view that is not
- * conjugated conjugates the vectors instead, on the way in and out. */
-#include "kernel/native/native.h"
-#include "kernel/native/number.h"
-#include "kernel/native/stream.h"
+ * Complex numbers stay as pairs. A complex run is then two real streams, itself and itself with its parts exchanged:
+ *   (ar, ai) (xr, xi) = (ar, ai) xr + (ai, ar) (-xi, xi). */
+#include "kernel/native/vector.h"
 
-enum {
-    STREAMS = GROUP,       /* runs of memory read side by side; as many sums fit one transpose */
-    DIAGONAL = 16 / PARTS, /* the order of the blocks on the diagonal, which are done in scalars */
-};
+#include <string.h>
 
-/* y -= the `count` columns at a, times x. */
-INLINE void subtract_columns(int count, const scalar *a, int64_t ld, int64_t length, const scalar *x, real factor,
-                             real conjugate, scalar *y) {
-    const vec sign = vec_splat(conjugate);
-    svec weight[STREAMS];
-    UNROLLED_FOR (int q = 0; q < count; q++)
-        weight[q] = svec_signed(svec_scale(svec_splat(x + q), vec_splat(factor)), sign);
-    int64_t i = 0;
-    for (; i + LANES <= length; i += LANES) {
-        svec sum = svec_signed(stream_load(y + i), sign);
-        UNROLLED_FOR (int q = 0; q < count; q++)
-            sum = svec_subtract_product(sum, weight[q], stream_load(a + q * ld + i));
-        stream_store(y + i, svec_signed(sum, sign));
+/* As many streams as fit the registers: GROUP for up to STRIPS vectors, and this many for one. */
+enum { STREAMS = REGISTERS >= 16 ? PANEL_RUNS * PARTS : GROUP };
+
+/* `count` runs against m vectors, in reals. */
+typedef struct {
+    const real *a, *x;
+    real *y;
+    int64_t ld, x_ld, y_ld, length;
+    int64_t step;     /* -1 if the sums go backward */
+    vec signs[PARTS]; /* of a run's two streams */
+} operands;
+
+typedef vec terms[STREAMS][STRIPS];
+
+INLINE vec load_some(const real *from, const lanes *some) {
+    return some ? vec_load_masked(from, *some) : vec_load(from);
+}
+
+/* LANES places from i, or some: y += the streams times the terms, or if `dots`, the terms += the streams times x. */
+INLINE void take_places(bool dots, int count, int m, terms t, const operands *o, int64_t i, const lanes *some) {
+    vec v[STRIPS];
+    UNROLLED_FOR (int c = 0; c < m; c++) v[c] = load_some(dots ? o->x + c * o->x_ld + i : o->y + c * o->y_ld + i, some);
+    UNROLLED_FOR (int q = 0; q < count; q++) {
+        vec a = load_some(o->a + q * o->ld + i, some);
+        UNROLLED_FOR (int s = q * PARTS; s < (q + 1) * PARTS; s++) {
+            if (s > q * PARTS) a = vec_swap_pairs(a);
+            if (m > 1) a = vec_held(a);
+            UNROLLED_FOR (int c = 0; c < m; c++) {
+                if (dots) t[s][c] = vec_fma(a, v[c], t[s][c]);
+                if (!dots) v[c] = vec_fma(a, t[s][c], v[c]);
+            }
+        }
     }
-    if (i == length) return;
-    svec sum = svec_signed(stream_load_range(y + i, 0, length - i), sign);
-    UNROLLED_FOR (int q = 0; q < count; q++)
-        sum = svec_subtract_product(sum, weight[q], stream_load_range(a + q * ld + i, 0, length - i));
-    stream_store_range(y + i, 0, length - i, svec_signed(sum, sign));
-}
-
-/* y -= the dot products of x with the `count` rows at a. */
-INLINE void subtract_dots(int count, const scalar *a, int64_t ld, int64_t length, const scalar *x, real factor,
-                          real conjugate, scalar *y) {
-    const vec sign = vec_splat(conjugate);
-    svec sum[STREAMS];
-    UNROLLED_FOR (int q = 0; q < STREAMS; q++) sum[q] = svec_zero();
-    int64_t i = 0;
-    for (; i + LANES <= length; i += LANES) {
-        const svec weight = svec_signed(stream_load(x + i), sign);
-        UNROLLED_FOR (int q = 0; q < count; q++)
-            sum[q] = svec_subtract_product(sum[q], weight, stream_load(a + q * ld + i));
+    UNROLLED_FOR (int c = 0; c < m; c++) {
+        if (!dots && some) vec_store_masked(o->y + c * o->y_ld + i, *some, v[c]);
+        if (!dots && !some) vec_store(o->y + c * o->y_ld + i, v[c]);
     }
-    if (i < length) {
-        const svec weight = svec_signed(stream_load_range(x + i, 0, length - i), sign);
-        UNROLLED_FOR (int q = 0; q < count; q++)
-            sum[q] = svec_subtract_product(sum[q], weight, stream_load_range(a + q * ld + i, 0, length - i));
+}
+
+/* y += the sums of the lanes of up to GROUP streams from `first`, for vector c. */
+INLINE void add_totals(int streams, terms t, int first, int c, const operands *o) {
+    typedef real group __attribute__((vector_size(GROUP * sizeof(real))));
+    vec parts[GROUP];
+    UNROLLED_FOR (int s = 0; s < GROUP; s++) {
+        parts[s] = s < streams ? t[first + s][c] : vec_zero();
+        if (IS_COMPLEX) parts[s] = vec_mul(parts[s], o->signs[s % PARTS]);
     }
-    real totals[PARTS][LANES];
-    UNROLLED_FOR (int p = 0; p < PARTS; p++) {
-        vec parts[GROUP];
-        UNROLLED_FOR (int q = 0; q < STREAMS; q++) parts[q] = sum[q].part[p];
-        vec_store(totals[p], vec_mul(sum_each(parts), vec_splat(p == RE ? factor : factor * conjugate)));
-    }
-    const real(*stored)[LANES] = opaque(totals);
-    UNROLLED_FOR (int q = 0; q < count; q++)
-        UNROLLED_FOR (int p = 0; p < PARTS; p++) ((real *)(y + q))[p] += stored[p][q];
-}
-
-INLINE void subtract_runs(bool dots, int count, const view *a, int64_t first, real factor, const scalar *x, scalar *y) {
-    const real conjugate = a->conjugated ? 1 : -1;
-    const scalar *runs = a->data + first * a->ld;
-    if (dots)
-        subtract_dots(count, runs, a->ld, a->cols, x, factor, conjugate, y + first);
-    else
-        subtract_columns(count, runs, a->ld, a->rows, x + first, factor, conjugate, y);
-}
-
-INLINE void subtract_all(bool dots, const view *a, real factor, const scalar *x, scalar *y) {
-    const int64_t runs = dots ? a->rows : a->cols;
-    int64_t first = 0;
-    for (; first + STREAMS <= runs; first += STREAMS) subtract_runs(dots, STREAMS, a, first, factor, x, y);
-    if (STREAMS > 4 && runs & 4) subtract_runs(dots, 4, a, first, factor, x, y), first += 4;
-    if (runs & 2) subtract_runs(dots, 2, a, first, factor, x, y), first += 2;
-    if (runs & 1) subtract_runs(dots, 1, a, first, factor, x, y);
-}
-
-/* y -= factor A x */
-static NOINLINE void subtract_rectangle(const view *a, real factor, const scalar *x, scalar *y) {
-    if (a->transposed)
-        subtract_all(true, a, factor, x, y);
-    else
-        subtract_all(false, a, factor, x, y);
-}
-
-/* The entries of a triangle that share runs of memory with the diagonal block at `first`. */
-INLINE void subtract_beside(const view *t, shape part, int64_t first, int64_t order, real factor, const scalar *x,
-                            scalar *y) {
-    const bool after = (part == LOWER) != t->transposed;
-    const int64_t start = after ? first + order : 0, length = after ? t->rows - start : first;
-    if (length == 0) return;
-    const view beside =
-        t->transposed ? subview(t, first, start, order, length) : subview(t, start, first, length, order);
-    subtract_rectangle(&beside, factor, x + (t->transposed ? start : first), y + (t->transposed ? first : start));
-}
-
-void NATIVE(_gemv)(const view *a, shape part, real sign, const scalar *x, scalar *y) {
-    if (part == FULL) {
-        subtract_rectangle(a, -sign, x, y);
+    real totals[LANES], *y = o->y + c * o->y_ld + first;
+    vec_store(totals, IS_COMPLEX ? vec_sum_each(parts) : vec_mul(vec_sum_each(parts), o->signs[RE]));
+    if (streams < GROUP) {
+        UNROLLED_FOR (int s = 0; s < streams; s++) y[s] += totals[s];
         return;
     }
-    const real conjugate = a->conjugated ? 1 : -1;
-    const int64_t step = col_step(a);
-    for (int64_t first = 0; first < a->rows; first += STREAMS) {
-        const int64_t end = min(first + STREAMS, a->rows);
-        subtract_beside(a, part, first, end - first, -sign, x, y);
-        for (int64_t i = first; i < end; i++) {
-            const scalar *row = entry(a, i, 0);
-            number sum = number_scale(number_load(x + i), part == STRICTLY_UPPER ? 0 : -real_part(row[i * step]));
-            for (int64_t j = part == LOWER ? first : i + 1; j < (part == LOWER ? i : end); j++)
-                sum = number_subtract_product(sum, number_load(x + j),
-                                              number_signed(number_load(row + j * step), conjugate));
-            UNROLLED_FOR (int p = 0; p < PARTS; p++) ((real *)(y + i))[p] -= sign * sum.part[p];
-        }
-    }
+    group before, added;
+    memcpy(&before, y, sizeof before);
+    memcpy(&added, totals, sizeof added);
+    added += before;
+    memcpy(y, &added, sizeof added);
 }
 
-/* Forward substitution, in registers. Negative steps make it backward substitution. */
-INLINE void substitute(int order, const scalar *diagonal, int64_t down, int64_t along, real conjugate, scalar *x,
-                       int64_t step) {
-    number y[DIAGONAL];
-    UNROLLED_FOR (int i = 0; i < order; i++) y[i] = number_signed(number_load(x + i * step), conjugate);
-    UNROLLED_FOR (int j = 0; j < order; j++, diagonal += along) {
-        const scalar *below = diagonal;
-        y[j] = number_scale(y[j], 1 / real_part(*diagonal));
-        number_store(x + j * step, number_signed(y[j], conjugate));
-        UNROLLED_FOR (int i = 0; i < order; i++)
-            if (i > j) y[i] = number_subtract_product(y[i], y[j], number_load(below = opaque(below + down)));
+INLINE void take_block(bool dots, int count, int m, const operands *o) {
+    const int streams = count * PARTS;
+    terms t;
+    UNROLLED_FOR (int c = 0; c < m; c++)
+        UNROLLED_FOR (int s = 0; s < streams; s++)
+            t[s][c] = dots ? vec_zero()
+                           : vec_mul(vec_splat(o->x[c * o->x_ld + o->step * (s - s % PARTS) + s % PARTS]),
+                                     o->signs[s % PARTS]);
+    const int64_t whole = o->length & -LANES, step = dots ? o->step * LANES : LANES;
+    for (int64_t i = step > 0 ? 0 : whole - LANES, end = step > 0 ? whole : -LANES; i != end; i += step)
+        take_places(dots, count, m, t, o, i, NULL);
+    if (UNLIKELY(whole < o->length)) {
+        const lanes some = lanes_between(0, o->length - whole);
+        take_places(dots, count, m, t, o, whole, &some);
     }
+    UNROLLED_FOR (int c = 0; c < m; c++)
+        UNROLLED_FOR (int first = 0; first < streams; first += GROUP)
+            if (dots) add_totals((int)min(streams - first, GROUP), t, first, c, o);
 }
 
-static NOINLINE void solve_diagonal(const view *t, shape part, int64_t first, int64_t order, scalar *x) {
-    const int64_t step = part == LOWER ? 1 : -1, start = part == LOWER ? first : first + order - 1;
-    const int64_t down = step * row_step(t), along = step * (t->ld + 1);
-    const real conjugate = t->conjugated ? 1 : -1;
-    const scalar *diagonal = entry(t, start, start);
-    x += start;
-    if (order == DIAGONAL)
-        substitute(DIAGONAL, diagonal, down, along, conjugate, x, step);
-    else if (order == DIAGONAL / 2)
-        substitute(DIAGONAL / 2, diagonal, down, along, conjugate, x, step);
+/* The next runs, when `done` of them are, and the vectors from `vector`. */
+INLINE void take_at(bool dots, int count, int m, const vector_product *p, range runs, int64_t done, range places,
+                    int64_t vector) {
+    const bool descends = p->backward && !dots;
+    const int64_t run = descends ? runs.end - 1 - done : runs.first + done;
+    static const real alternating[] = {1, -1, 1, -1, 1, -1, 1, -1, 1, -1, 1, -1, 1, -1, 1, -1, 1};
+    operands o = {(const real *)(p->a + run * p->ld + places.first),
+                  (const real *)(p->x + vector * p->x_ld + (dots ? places.first : run)),
+                  (real *)(p->y + vector * p->y_ld + (dots ? run : places.first)),
+                  PARTS * (descends ? -p->ld : p->ld),
+                  PARTS * p->x_ld,
+                  PARTS * p->y_ld,
+                  PARTS * length_of(places),
+                  p->backward ? -1 : 1,
+                  {vec_splat(p->sign)}};
+    if (IS_COMPLEX) {
+        const bool first_alternates = p->conjugated != dots;
+        const vec same = o.signs[RE], mixed = vec_mul(vec_load(alternating + !first_alternates), same);
+        o.signs[RE] = first_alternates ? mixed : same;
+        o.signs[IM] = first_alternates ? same : mixed;
+    }
+    take_block(dots, count, m, &o);
+}
+
+INLINE void take_panel(bool dots, int m, const vector_product *p, int64_t first, range places, int64_t vector) {
+    const int count = m == 1 ? STREAMS / PARTS : COLS;
+#pragma GCC unroll 1
+    for (int64_t done = 0; done < PANEL_RUNS; done += count)
+        take_at(dots, count, m, p, (range){first, first + PANEL_RUNS}, done, places, vector);
+}
+
+INLINE void take_short_panel(bool dots, const vector_product *p, range runs, range places) {
+    UNROLLED_FOR (int count = PANEL_RUNS / 2; count > 0; count /= 2)
+        for (int64_t vector = 0; length_of(runs) & count && vector < p->vectors; vector++)
+            take_at(dots, count, 1, p, runs, length_of(runs) & -2 * count, places, vector);
+}
+
+/* One function for each case, since a shared one would pay for the registers of all. */
+static void columns_by_one(const vector_product *p, int64_t first, range places, int64_t vector) {
+    take_panel(false, 1, p, first, places, vector);
+}
+static void columns_by_two(const vector_product *p, int64_t first, range places, int64_t vector) {
+    take_panel(false, (int)min(2, STRIPS), p, first, places, vector);
+}
+static void columns_by_most(const vector_product *p, int64_t first, range places, int64_t vector) {
+    take_panel(false, STRIPS, p, first, places, vector);
+}
+static void dots_by_one(const vector_product *p, int64_t first, range places, int64_t vector) {
+    take_panel(true, 1, p, first, places, vector);
+}
+static void dots_by_two(const vector_product *p, int64_t first, range places, int64_t vector) {
+    take_panel(true, (int)min(2, STRIPS), p, first, places, vector);
+}
+static void dots_by_most(const vector_product *p, int64_t first, range places, int64_t vector) {
+    take_panel(true, STRIPS, p, first, places, vector);
+}
+
+panel_adder *const NATIVE(_panel_adders)[2][3] = {{columns_by_one, columns_by_two, columns_by_most},
+                                                  {dots_by_one, dots_by_two, dots_by_most}};
+
+void NATIVE(_add_short_panel)(const vector_product *p, range runs, range places) {
+    if (p->transposed)
+        take_short_panel(true, p, runs, places);
     else
-        for (int64_t i = 0; i < order; i++) {
-            number sum = number_signed(number_load(x + i * step), conjugate);
-            const scalar *left = diagonal + i * down;
-            for (int64_t j = 0; j < i; j++, left += along - down)
-                sum = number_subtract_product(sum, number_signed(number_load(x + j * step), conjugate),
-                                              number_load(left));
-            number_store(x + i * step, number_signed(number_scale(sum, 1 / real_part(*left)), conjugate));
-        }
-}
-
-void NATIVE(_trsv)(const view *t, shape part, scalar *x) {
-    /* The short blocks lie where the runs are longest, so that every run is whole vectors. */
-    const int64_t n = t->rows;
-    const bool short_first = !t->transposed;
-    for (int64_t done = 0, order; done < n; done += order) {
-        const int64_t left = n - done, ragged = left % (DIAGONAL / 2);
-        if (short_first)
-            order = ragged ? ragged : left % DIAGONAL ? DIAGONAL / 2 : DIAGONAL;
-        else
-            order = left >= DIAGONAL ? DIAGONAL : left >= DIAGONAL / 2 ? DIAGONAL / 2 : left;
-        const int64_t first = part == LOWER ? done : left - order;
-        if (t->transposed) subtract_beside(t, part, first, order, 1, x, x);
-        solve_diagonal(t, part, first, order, x);
-        if (!t->transposed) subtract_beside(t, part, first, order, 1, x, x);
-    }
-}
-
-/* x := L x on a diagonal block. */
-INLINE void multiply_diagonal(int order, const view *l, int64_t first, scalar *x) {
-    const real conjugate = l->conjugated ? 1 : -1;
-    const int64_t along = col_step(l);
-    number given[STREAMS];
-    UNROLLED_FOR (int j = 0; j < order; j++)
-        given[j] = number_scale(number_signed(number_load(x + first + j), conjugate), -1);
-    UNROLLED_FOR (int i = 0; i < order; i++) {
-        const scalar *at = opaque(entry(l, first + i, first + i));
-        number sum = number_scale(given[i], -real_part(*at));
-        UNROLLED_FOR (int j = order - 1; j >= 0; j--)
-            if (j < i) sum = number_subtract_product(sum, given[j], number_load(at = opaque(at - along)));
-        number_store(x + first + i, number_signed(sum, conjugate));
-    }
-}
-
-INLINE void multiply_block(int order, const view *l, int64_t first, scalar *x) {
-    if (!l->transposed) subtract_beside(l, LOWER, first, order, -1, x, x);
-    multiply_diagonal(order, l, first, x);
-    if (l->transposed) subtract_beside(l, LOWER, first, order, -1, x, x);
-}
-
-void NATIVE(_trmv)(const view *l, scalar *x) {
-    int64_t end = l->rows;
-    for (; end >= STREAMS; end -= STREAMS) multiply_block(STREAMS, l, end - STREAMS, x);
-    if (STREAMS > 4 && end >= 4) multiply_block(4, l, end -= 4, x);
-    if (end == 3) multiply_block(3, l, 0, x);
-    if (end == 2) multiply_block(2, l, 0, x);
-    if (end == 1) multiply_block(1, l, 0, x);
+        take_short_panel(false, p, runs, places);
 }

@@ -231,32 +231,35 @@ static void gemm_lower(const view *c, const message *a, const message *b, const 
 }
 
 /* OpenBLAS 0.3.21's complex gemv, and with it trsv, reads past the end of x. */
-static void gemv(const view *a, shape part, real sign, const scalar *x, scalar *y) {
+static void gemv(const view *a, shape part, real sign, bool backward, const view *x, const view *y) {
     if (part != FULL || IS_COMPLEX) { /* BLAS has no y += T x */
-        TYPED(portable).gemv(a, part, sign, x, y);
+        TYPED(portable).gemv(a, part, sign, backward, x, y);
         return;
     }
     const int entered = enter();
-    blas.gemv(order(a), operation(false, a->conjugated), (int)a->rows, (int)a->cols, FACTOR(sign), a->data, (int)a->ld,
-              x, 1, FACTOR(1), y, 1);
+    for (int64_t j = 0; j < x->cols; j++)
+        blas.gemv(order(a), operation(false, a->conjugated), (int)a->rows, (int)a->cols, FACTOR(sign), a->data,
+                  (int)a->ld, entry(x, 0, j), 1, FACTOR(1), entry(y, 0, j), 1);
     openblas_leave(entered);
 }
 
-static void on_triangle(bool solves, const view *t, shape part, scalar *x) {
+static void on_triangle(bool solves, const view *t, shape part, const view *x) {
     const int entered = enter();
-    (solves ? blas.trsv : blas.trmv)(order(t), part == LOWER ? CblasLower : CblasUpper, operation(false, t->conjugated),
-                                     CblasNonUnit, (int)t->rows, t->data, (int)t->ld, x, 1);
+    for (int64_t j = 0; j < x->cols; j++)
+        (solves ? blas.trsv : blas.trmv)(order(t), part == LOWER ? CblasLower : CblasUpper,
+                                         operation(false, t->conjugated), CblasNonUnit, (int)t->rows, t->data,
+                                         (int)t->ld, entry(x, 0, j), 1);
     openblas_leave(entered);
 }
 
-static void trsv(const view *t, shape part, scalar *x) {
-    if (IS_COMPLEX)
-        TYPED(portable).trsv(t, part, x);
+static void trsv(const view *t, shape part, diagonal_kind diagonal, const view *x) {
+    if (IS_COMPLEX || diagonal != REAL_DIAGONAL)
+        TYPED(portable).trsv(t, part, diagonal, x);
     else
         on_triangle(true, t, part, x);
 }
 
-static void trmv(const view *l, scalar *x) {
+static void trmv(const view *l, const view *x) {
     if (IS_COMPLEX)
         TYPED(portable).trmv(l, x);
     else
