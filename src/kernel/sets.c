@@ -35,7 +35,19 @@ static processor ask_processor(void) {
     p.zen = vendor == signature_AMD_ebx && family >= ZEN_3;
     return p;
 }
+
+/* Intel describes its caches in leaf 4, and AMD alike in a leaf of its own. */
+static int64_t ask_level_2(void) {
+    static const unsigned leaves[] = {4, 0x8000001d};
+    for (int i = 0; i < 2; i++) {
+        unsigned kind, shape, sets, unused;
+        if (!__get_cpuid_count(leaves[i], 2, &kind, &shape, &sets, &unused) || (kind >> 5 & 7) != 2) continue;
+        return ((int64_t)sets + 1) * ((shape >> 22) + 1) * ((shape >> 12 & 0x3ff) + 1) * ((shape & 0xfff) + 1);
+    }
+    return 0;
+}
 #else
+static int64_t ask_level_2(void) { return 0; }
 static processor ask_processor(void) { return (processor){.known = true}; }
 #endif
 
@@ -45,6 +57,15 @@ static processor this_processor(void) {
     processor p = remembered;
     if (!p.known) remembered = p = ask_processor();
     return p;
+}
+
+/* A processor that does not say is taken for a recent one. */
+int64_t level_2_bytes(void) {
+    static _Atomic int64_t remembered;
+    int64_t bytes = remembered;
+    if (bytes) return bytes;
+    bytes = ask_level_2();
+    return remembered = bytes ? max(bytes, SMALLEST_L2) : 1 << 20;
 }
 
 bool kernel_set_usable(tchol_kernels set) {

@@ -1,4 +1,4 @@
-/* Which kernel sets this machine can run. */
+/* Which kernel sets this machine can run, and what they need to know of it. */
 #pragma once
 
 #include "base/common.h"
@@ -21,3 +21,8 @@ bool kernel_set_usable(tchol_kernels set);
 tchol_kernels kernel_set_fastest(void);
 /* True where additions do not compete with that set's FMAs, so that pairs gain. */
 bool kernel_set_adds_freely(tchol_kernels set) SHARED(kernel_set_adds_freely);
+
+enum { SMALLEST_L2 = 256 << 10 };
+
+/* The size of a core's L2 cache, and at least that. */
+int64_t level_2_bytes(void);

@@ -111,8 +111,8 @@ static void copy_strip(const padded *a, const cheap_copy *copy, int64_t i) {
 }
 
 int64_t NATIVE(_cheap_bytes)(int64_t rows, int64_t cols) {
-    const int64_t strips = ceil_div(rows, LANES), stride = ((1 + PLANES + PLANES * cols) | 1) * LANES;
-    return round_up(strips, CACHE_LINE) + round_up(strips * stride * (int64_t)sizeof(real), CACHE_LINE);
+    const int64_t reals = ceil_div(rows, LANES) * cheap_stride(cols);
+    return verdict_bytes(rows) + round_up(reals * (int64_t)sizeof(real), CACHE_LINE);
 }
 
 /* Rows pass or fail by the units into which a tile can be split, so that the bits do not depend on the split. */
@@ -141,39 +141,36 @@ double NATIVE(_cheap_share)(const message *a, const message *b) {
     return (double)cheap / (double)(a_strips * b_strips);
 }
 
-#if IS_COMPLEX
-void NATIVE(_threefold_block)(int m, const cheap_product *p, int64_t i, int64_t j) {
-    if (m == STRIPS)
-        update_cheaply(false, STRIPS, p, i, j);
-    else if (m == 2 && STRIPS > 2)
-        update_cheaply(false, 2, p, i, j);
-    else
-        update_cheaply(false, 1, p, i, j);
-}
-#endif
-
-INLINE void update_run(bool pairs, const cheap_product *p, range run, int64_t j) {
-    for (int m; run.first < run.end; run.first += m * LANES) {
-        const int64_t strips = length_of(run) / LANES;
-        m = pairs ? (int)min(strips, PAIRED_STRIPS) : next_strips(strips);
-#if HAS_PAIRS
-        if (pairs) NATIVE(_paired_block)(m, p, run.first, j);
-#endif
-#if IS_COMPLEX
-        if (!pairs) NATIVE(_threefold_block)(m, p, run.first, j);
-#endif
+void NATIVE(_store_cheap_edge)(const cheap_product *cheap, int m, const real *products, int64_t i, int64_t j) {
+    const product *p = &cheap->product;
+    for (int s = 0; s < m; s++, i += LANES, products += GROUP * SVEC_REALS) {
+        vec sizes[PARTS];
+        signed_sizes(p, sizes_at(&cheap->a, i), sizes);
+        store_strip_edge(p, GROUP, products, sizes, i, j);
     }
+}
+
+static NOINLINE void update_in_column(const cheap_product *p, range run, int64_t j) {
+#if HAS_PAIRS
+    if (p->product.down->has_pairs) {
+        NATIVE(_paired_run)(p, run, j);
+        return;
+    }
+#endif
+    if (IS_COMPLEX) update_run(false, p, run, j);
 }
 
 void NATIVE(_update_cheaply)(const product *given) {
     cheap_product cheap = {*given, copy_at(given->down->cheap, given->down->rows, given->down->cols),
                            copy_at(given->across->cheap, given->across->rows, given->across->cols)};
     product *p = &cheap.product;
-    for (int64_t j = p->c.left & -GROUP; j < p->c.cols; j += GROUP) {
-        range rows = find_edges(p, j, GROUP);
-        for (range run; length_of(run = next_run(p, j, rows, true)) > 0; rows.first = run.end)
-            update_run(p->down->has_pairs, &cheap, run, j);
-    }
+    const int64_t height = rows_in_cache(p->c.rows, (1 + 2 * IS_COMPLEX) * cheap.a.depth);
+    for (int64_t top = 0; top < p->c.rows; top += height)
+        for (int64_t j = p->c.left & -GROUP; j < p->c.cols; j += GROUP) {
+            range rows = overlap(find_edges(p, j, GROUP), (range){top, top + height});
+            for (range run; length_of(run = next_run(p, j, rows, true)) > 0; rows.first = run.end)
+                update_in_column(&cheap, run, j);
+        }
 }
 
 #endif

@@ -6,7 +6,7 @@
  * With pairs, Winograd's identity also turns two real products into one and two additions,
  *   a0 b0 + a1 b1 = (a0 + b1) (a1 + b0) - a0 a1 - b0 b1,
  * whose last two terms, the surplus, are summed once for each row of a message. Doing so for two columns in three keeps
- * the multiply and the add units equally busy.
+ * the multiply and the add units equally busy. AVX2 cannot issue that much, so there it is two in four.
  *
  * Adding a row of A to a row of B is accurate only if they are of one size. So in a copy each row is scaled by a power
  * of two near its norm, and the product is scaled back. */
@@ -18,7 +18,7 @@
 #include <stdalign.h>
 
 enum {
-    PERIOD = 3,
+    PERIOD = REGISTERS > 16 ? 3 : 4,
     PAIRED_STRIPS = 2,           /* the sums, two columns of A and of B, and their sums fill the registers */
     PLANES = IS_COMPLEX ? 4 : 1, /* real matrices in a copy: Ar, Ai, Ar + Ai and Ar - Ai */
 };
@@ -30,14 +30,20 @@ typedef struct {
     int64_t depth, stride;
 } cheap_copy;
 
+INLINE int64_t verdict_bytes(int64_t rows) { return round_up(ceil_div(rows, LANES), CACHE_LINE); }
+INLINE int64_t cheap_stride(int64_t depth) { return ((1 + PLANES + PLANES * depth) | 1) * LANES; }
+
 INLINE cheap_copy copy_at(char *memory, int64_t rows, int64_t depth) {
-    const int64_t stride = ((1 + PLANES + PLANES * depth) | 1) * LANES;
-    return (cheap_copy){(real *)(memory + round_up(ceil_div(rows, LANES), CACHE_LINE)), depth, stride};
+    return (cheap_copy){(real *)(memory + verdict_bytes(rows)), depth, cheap_stride(depth)};
 }
 
-INLINE real *sizes_at(const cheap_copy *a, int64_t i) {
-    return a->strips + (int64_t)((uint64_t)i / LANES) * a->stride + (i & (LANES - 1));
+/* The rows from i on. */
+INLINE cheap_copy copy_from(const cheap_copy *a, int64_t i) {
+    return (cheap_copy){a->strips + (int64_t)((uint64_t)i / LANES) * a->stride + (i & (LANES - 1)), a->depth,
+                        a->stride};
 }
+
+INLINE real *sizes_at(const cheap_copy *a, int64_t i) { return copy_from(a, i).strips; }
 INLINE real *surplus_at(const cheap_copy *a, int64_t plane, int64_t i) { return sizes_at(a, i) + (1 + plane) * LANES; }
 INLINE real *plane_at(const cheap_copy *a, int64_t plane, int64_t i) {
     return sizes_at(a, i) + (1 + PLANES + plane * a->depth) * LANES;
@@ -55,6 +61,7 @@ INLINE void add_column(int m, sums sum, const real *a, int64_t stride, const rea
 INLINE void add_two_columns(int m, sums sum, const real *a, int64_t stride, const real *b) {
     vec x[STRIPS], y[STRIPS];
     UNROLLED_FOR (int s = 0; s < m; s++) x[s] = vec_load(a + s * stride), y[s] = vec_load(a + s * stride + LANES);
+    UNROLLED_FOR (int s = 0; s < m; s++) x[s] = vec_held(x[s]), y[s] = vec_held(y[s]);
     UNROLLED_FOR (int q = 0; q < GROUP; q++)
         UNROLLED_FOR (int s = 0; s < m; s++)
             sum[s][q] = vec_fma(vec_add(x[s], vec_splat(b[LANES + q])), vec_add(y[s], vec_splat(b[q])), sum[s][q]);
@@ -65,16 +72,16 @@ typedef struct {
     cheap_copy a, b;
 } cheap_product;
 
-/* sum = one plane of A(i, :) times one of B(j, :)'. */
-INLINE void multiply_planes(bool pairs, int m, sums sum, const cheap_product *p, int a_plane, int b_plane, int64_t i,
-                            int64_t j) {
-    const real *a = plane_at(&p->a, a_plane, i), *b = plane_at(&p->b, b_plane, j);
-    const real *a_surplus = surplus_at(&p->a, a_plane, i), *b_surplus = surplus_at(&p->b, b_plane, j);
-    const int64_t stride = p->a.stride;
+/* sum = one plane of the first rows of A times one of those of B'. */
+INLINE void multiply_planes(bool pairs, int m, sums sum, const cheap_copy *down, const cheap_copy *across, int plane) {
+    const int b_plane = plane + (plane == 2);
+    const real *a = plane_at(down, plane, 0), *b = plane_at(across, b_plane, 0);
+    const real *a_surplus = surplus_at(down, plane, 0), *b_surplus = opaque(surplus_at(across, b_plane, 0));
+    const int64_t stride = down->stride;
     UNROLLED_FOR (int s = 0; s < m; s++)
         UNROLLED_FOR (int q = 0; q < GROUP; q++)
             sum[s][q] = pairs ? vec_add(vec_load(a_surplus + s * stride), vec_splat(b_surplus[q])) : vec_zero();
-    int64_t depth = p->a.depth;
+    int64_t depth = down->depth;
     if (!pairs) {
 #pragma GCC unroll 4
         for (; depth > 0; depth--, a += LANES, b += LANES) add_column(m, sum, a, stride, b);
@@ -83,58 +90,83 @@ INLINE void multiply_planes(bool pairs, int m, sums sum, const cheap_product *p,
 #pragma GCC unroll 1
     for (; depth >= PERIOD; depth -= PERIOD, a += PERIOD * LANES, b += PERIOD * LANES) {
         add_two_columns(m, sum, a, stride, b);
-        add_column(m, sum, a + 2 * LANES, stride, b + 2 * LANES);
+        UNROLLED_FOR (int64_t k = 2; k < PERIOD; k++) add_column(m, sum, a + k * LANES, stride, b + k * LANES);
     }
 #pragma GCC unroll 1
     for (; depth > 0; depth--, a += LANES, b += LANES) add_column(m, sum, a, stride, b);
 }
 
-/* The real products of a block: one, or the three that make a complex one. */
-typedef real block_planes[1 + 2 * IS_COMPLEX][GROUP][STRIPS][LANES];
+/* The real products that make a complex one, but for the last. */
+typedef real early_planes[2][STRIPS][GROUP][LANES];
 
-INLINE svec combine(block_planes planes, int64_t q, int s, real size) {
-    svec x = svec_of_real(vec_load(planes[0][q][s]));
+INLINE svec combine(early_planes early, sums last, int s, int q, real size) {
+    svec x = svec_of_real(last[s][q]);
 #if IS_COMPLEX
-    const vec first = x.part[RE], second = vec_load(planes[1][q][s]);
+    const vec first = vec_load(early[0][s][q]), second = vec_load(early[1][s][q]);
+    x.part[IM] = vec_add(x.part[RE], vec_sub(second, first));
     x.part[RE] = vec_add(first, second);
-    x.part[IM] = vec_add(vec_load(planes[2][q][s]), vec_sub(second, first));
 #endif
-    return svec_scale(x, vec_splat(size));
+    return (void)early, svec_scale(x, vec_splat(size));
 }
 
-/* C(i, j) -= A(i, :) B(j, :)', for m strips and GROUP columns. */
-INLINE void update_cheaply(bool pairs, int m, const cheap_product *cheap, int64_t i, int64_t j) {
+/* The sizes of a strip of A, with the signs of the product's parts. */
+INLINE void signed_sizes(const product *p, const real *strip, vec sizes[PARTS]) {
+    UNROLLED_FOR (int part = 0; part < PARTS; part++) sizes[part] = vec_mul(vec_load(strip), vec_splat(p->sign[part]));
+}
+
+/* The block's share of C, where that is ragged, crosses the diagonal, or is assigned. `products` lack A's sizes. */
+void NATIVE(_store_cheap_edge)(const cheap_product *p, int m, const real *products, int64_t i, int64_t j);
+
+/* C(i, j) -= A(i, :) B(j, :)', for m strips and GROUP columns. `a` and `b` start at those rows. */
+INLINE void update_cheaply(bool pairs, int m, const cheap_product *cheap, const cheap_copy *a, const cheap_copy *b,
+                           int64_t i, int64_t j) {
     const product *p = &cheap->product;
-    scalar *to = data_at(&p->c, false, i, j);
     const int64_t ld = p->c.ld;
+    scalar *to = data_at(&p->c, false, i, j);
     prefetch_runs(to, ld, GROUP, m * LANES);
-    alignas(CACHE_LINE) block_planes planes;
+    alignas(CACHE_LINE) early_planes early;
+    sums sum;
 #pragma GCC unroll 1
-    for (int plane = 0; plane < 1 + 2 * IS_COMPLEX; plane++) {
-        sums sum;
-        multiply_planes(pairs, m, sum, cheap, plane, plane + (plane == 2), i, j);
-        UNROLLED_FOR (int q = 0; q < GROUP; q++)
-            UNROLLED_FOR (int s = 0; s < m; s++) vec_store(planes[plane][q][s], sum[s][q]);
+    for (int plane = 0; plane <= 2 * IS_COMPLEX; plane++) {
+        multiply_planes(pairs, m, sum, a, b, plane);
+        if (plane == 2 * IS_COMPLEX) break;
+        UNROLLED_FOR (int s = 0; s < m; s++)
+            UNROLLED_FOR (int q = 0; q < GROUP; q++) vec_store(early[plane][s][q], sum[s][q]);
     }
 
-    const real *b_sizes = sizes_at(&cheap->b, j);
-    vec a_sizes[STRIPS][PARTS]; /* with the product's signs */
-    UNROLLED_FOR (int s = 0; s < m; s++)
-        UNROLLED_FOR (int part = 0; part < PARTS; part++)
-            a_sizes[s][part] = vec_mul(vec_load(sizes_at(&cheap->a, i + s * LANES)), vec_splat(p->sign[part]));
-    if (j >= p->c.left && is_inside(&p->edges, GROUP, i, m) && !p->assign) {
-        UNROLLED_FOR (int q = 0; q < GROUP; q++, to = opaque(to + ld))
-            UNROLLED_FOR (int s = 0; s < m; s++)
-                svec_store(to + s * LANES,
-                           add_signed(svec_load(to + s * LANES), combine(planes, q, s, b_sizes[q]), a_sizes[s]));
+    const real *b_sizes = opaque(b->strips);
+    if (UNLIKELY(j < p->c.left || !is_inside(&p->edges, GROUP, i, m) || p->assign)) {
+        alignas(CACHE_LINE) real products[STRIPS][GROUP][SVEC_REALS];
+        UNROLLED_FOR (int s = 0; s < m; s++)
+            UNROLLED_FOR (int q = 0; q < GROUP; q++)
+                svec_store_packed(products[s][q], combine(early, sum, s, q, b_sizes[q]));
+        NATIVE(_store_cheap_edge)(cheap, m, products[0][0], i, j);
         return;
     }
-#pragma GCC unroll 1
-    for (int64_t q = max(p->c.left - j, 0); q < GROUP; q++)
-        UNROLLED_FOR (int s = 0; s < m; s++)
-            add_in_range(to + q * ld + s * LANES, p->edges.low[q] - i - s * LANES, p->edges.high[q] - i - s * LANES,
-                         p->assign, combine(planes, q, s, b_sizes[q]), a_sizes[s]);
+    UNROLLED_FOR (int s = 0; s < m; s++, to += LANES) {
+        vec sizes[PARTS];
+        signed_sizes(p, a->strips + s * a->stride, sizes);
+        scalar *at = to;
+        UNROLLED_FOR (int q = 0; q < GROUP; q++, at = opaque(at + ld))
+            svec_store(at, add_signed(svec_load(at), combine(early, sum, s, q, b_sizes[q]), sizes));
+    }
 }
 
-typedef void cheap_block(int m, const cheap_product *p, int64_t i, int64_t j);
-cheap_block NATIVE(_paired_block), NATIVE(_threefold_block);
+/* A run of strips of those columns. */
+INLINE void update_run(bool pairs, const cheap_product *p, range run, int64_t j) {
+    const int most = pairs && HAS_PAIRS ? PAIRED_STRIPS : STRIPS;
+    const cheap_copy b = copy_from(&p->b, j);
+    cheap_copy a = copy_from(&p->a, run.first);
+    for (int64_t i = run.first, m; i < run.end; i += m * LANES, a.strips += m * a.stride) {
+        const int64_t left = (int64_t)((uint64_t)(run.end - i) / LANES);
+        m = pairs ? min(left, most) : next_strips(left);
+        if (m == most)
+            update_cheaply(pairs, most, p, &a, &b, i, j);
+        else if (m == 2 && !pairs && STRIPS > 2)
+            update_cheaply(pairs, 2, p, &a, &b, i, j);
+        else
+            update_cheaply(pairs, 1, p, &a, &b, i, j);
+    }
+}
+
+void NATIVE(_paired_run)(const cheap_product *p, range run, int64_t j);

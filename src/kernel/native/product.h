@@ -59,8 +59,29 @@ INLINE svec add_signed(svec c, svec sum, const vec sign[PARTS]) {
     return c;
 }
 
-INLINE void add_in_range(scalar *to, int64_t low, int64_t high, bool assign, svec sum, const vec sign[PARTS]) {
-    svec_store_range(to, low, high, add_signed(assign ? svec_zero() : svec_load_range(to, low, high), sum, sign));
+/* Adds a strip's `count` packed sums to the entries of C that change. */
+INLINE void store_strip_edge(const product *p, int count, const real *sums, const vec sign[PARTS], int64_t i,
+                             int64_t j) {
+    const bool assign = p->assign, whole = is_inside(&p->edges, count, i, 1);
+    const int64_t ld = p->c.ld, first = max(p->c.left - j, 0);
+    scalar *to = data_at(&p->c, false, i, j + first);
+    for (int64_t q = first; q < count; q++, to += ld) {
+        const svec sum = svec_load_packed(sums + q * SVEC_REALS);
+        const int64_t low = p->edges.low[q] - i, high = p->edges.high[q] - i;
+        if (whole)
+            svec_store(to, add_signed(assign ? svec_zero() : svec_load(to), sum, sign));
+        else
+            svec_store_range(to, low, high,
+                             add_signed(assign ? svec_zero() : svec_load_range(to, low, high), sum, sign));
+    }
+}
+
+/* How many rows of A, of that many reals each, meet all of B before the next. They take up to 5/8 of L2, and the bits
+ * do not depend on them. */
+INLINE int64_t rows_in_cache(int64_t rows, int64_t reals) {
+    const int64_t needed = rows * reals * (int64_t)sizeof(real) / 5 * 8;
+    if (needed <= SMALLEST_L2) return rows;
+    return round_up(ceil_div(rows, ceil_div(needed, level_2_bytes())), 2L * STRIPS * LANES);
 }
 
 /* Does the cheap share of a product. */

@@ -6,20 +6,7 @@
 /* The block's share of C, where that is ragged or crosses the diagonal. */
 static NOINLINE void store_edge(const product *p, int m, const real *sums, int64_t i, int64_t j) {
     const vec sign[2] = {vec_splat(p->sign[RE]), vec_splat(p->sign[IM])};
-    const bool assign = p->assign;
-    const int64_t ld = p->c.ld, first = max(p->c.left - j, 0);
-    for (int64_t s = 0; s < m; s++, i += LANES) {
-        const bool whole = is_inside(&p->edges, COLS, i, 1);
-        scalar *to = data_at(&p->c, false, i, j + first);
-        for (int64_t q = first; q < COLS; q++, to += ld) {
-            const svec sum = svec_load_packed(sums + (s * COLS + q) * SVEC_REALS);
-            const int64_t low = p->edges.low[q] - i, high = p->edges.high[q] - i;
-            if (whole)
-                svec_store(to, add_signed(assign ? svec_zero() : svec_load(to), sum, sign));
-            else
-                add_in_range(to, low, high, assign, sum, sign);
-        }
-    }
+    for (int64_t s = 0; s < m; s++) store_strip_edge(p, COLS, sums + s * COLS * SVEC_REALS, sign, i + s * LANES, j);
 }
 
 INLINE void store_block(int m, block sum, scalar *to, int64_t ld, const vec sign[PARTS], bool assign) {
@@ -64,6 +51,18 @@ static NOINLINE void update_strips(int m, const product *p, int64_t i, int64_t j
         update_block(1, p, i, j);
 }
 
+INLINE void update_column(const product *p, bool is_shared, range rows, int64_t j) {
+    while (rows.first < rows.end) {
+        const range run = is_shared ? next_run(p, j, rows, false) : rows;
+        for (int64_t i = run.first; i < run.end;) {
+            const int m = next_strips((run.end - i) / LANES);
+            update_strips(m, p, i, j);
+            i += m * LANES;
+        }
+        rows.first = run.end;
+    }
+}
+
 /* COLS rows of B stay in L1 while the strips of A stream past them from L2. */
 static void update(const view *c, const message *a, const message *b, update_mode mode, bool triangle,
                    const staircase *steps) {
@@ -85,16 +84,10 @@ static void update(const view *c, const message *a, const message *b, update_mod
 #if HAS_CHEAP_PRODUCTS
     if (is_shared) NATIVE(_update_cheaply)(&p);
 #endif
-    for (int64_t j = p.c.left & -COLS; j < p.c.cols; j += COLS)
-        for (range rows = find_edges(&p, j, COLS); rows.first < rows.end;) {
-            const range run = is_shared ? next_run(&p, j, rows, false) : rows;
-            for (int64_t i = run.first; i < run.end;) {
-                const int m = next_strips((run.end - i) / LANES);
-                update_strips(m, &p, i, j);
-                i += m * LANES;
-            }
-            rows.first = run.end;
-        }
+    const int64_t height = rows_in_cache(p.c.rows, PARTS * down->cols);
+    for (int64_t top = 0; top < p.c.rows; top += height)
+        for (int64_t j = p.c.left & -COLS; j < p.c.cols; j += COLS)
+            update_column(&p, is_shared, overlap(find_edges(&p, j, COLS), (range){top, top + height}), j);
 }
 
 void NATIVE(_syrk)(const view *c, const message *a, update_mode mode) { update(c, a, a, mode, true, NULL); }
