@@ -151,18 +151,20 @@ static void fill_random(const dense *a, uint64_t state) {
     }
 }
 
-/* A Gaussian process at random points of a square: the Matern 3/2 kernel, plus noise. */
-static void fill_covariance(const dense *a, uint64_t state) {
-    double(*point)[2] = resize(NULL, a->rows * (int64_t)sizeof *point);
+/* A Gaussian process at random points of a cube: the Matern 3/2 kernel, plus noise. */
+static void fill_covariance(const dense *a, uint64_t state, int dimensions, double reach) {
+    double *points = resize(NULL, a->rows * dimensions * (int64_t)sizeof *points);
     for (int64_t i = 0; i < a->rows; i++) {
-        point[i][0] = uniform(&state);
-        point[i][1] = uniform(&state);
+        double *x = points + i * dimensions;
+        for (int d = 0; d < dimensions; d++) x[d] = uniform(&state);
         for (int64_t j = 0; j <= i; j++) {
-            const double r = 4 * hypot(point[i][0] - point[j][0], point[i][1] - point[j][1]);
+            double squares = 0;
+            for (int d = 0; d < dimensions; d++) squares += pow(x[d] - points[j * dimensions + d], 2);
+            const double r = sqrt(squares) / reach;
             set(a, i, j, (1 + r) * exp(-r) + (i == j ? 0.01 : 0));
         }
     }
-    free(point);
+    free(points);
 }
 
 void fill_matrix(const instance *t, const dense *a, uint64_t seed) {
@@ -170,7 +172,8 @@ void fill_matrix(const instance *t, const dense *a, uint64_t seed) {
     for (int64_t j = 0; (t->p.source == BAND || t->p.source == DECAY) && j < a->rows; j++)
         for (int64_t i = t->p.source == BAND ? j + 101 : j; i < column_end(a, j); i++)
             set(a, i, j, t->p.source == BAND ? 0 : ldexp(1, (int)(j - i)));
-    if (t->p.source == COVARIANCE) fill_covariance(a, seed);
+    if (t->p.source == COVARIANCE) fill_covariance(a, seed, 2, 0.25);
+    if (t->p.source == SMOOTH) fill_covariance(a, seed, 8, 2);
     for (int64_t i = 0; t->p.source == FROM_FILE && i < t->file->count; i++) {
         const market_entry *e = &t->file->entries[i];
         set(a, e->row, e->col, e->re + I * e->im);

@@ -4,7 +4,7 @@
 #include "dense.h"
 #include "market.h"
 
-typedef enum { RANDOM, COVARIANCE, BAND, DECAY, IDENTITY, FROM_FILE } source;
+typedef enum { RANDOM, COVARIANCE, SMOOTH, BAND, DECAY, IDENTITY, FROM_FILE } source;
 
 /* Plain data, sent to each worker. */
 typedef struct {

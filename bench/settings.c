@@ -31,7 +31,8 @@ static const char HELP[] =
     "      --pinned          pin the operands with CUDA\n"
     "  -m, --matrix FILE     use a symmetric or Hermitian Matrix Market file, plain or gzipped\n"
     "      --demo            use a Gaussian-process covariance matrix, of order 1000 unless -n says\n"
-    "      --pattern NAME    use a band of half-width 100 (band), or entries 0.5^|i-j| (decay);\n"
+    "      --pattern NAME    use a band of half-width 100 (band), entries 0.5^|i-j| (decay),\n"
+    "                        or a long-range covariance in 8 dimensions (smooth);\n"
     "                        or for B, the first columns of the identity (identity)\n"
     "      --sweep COUNT     draw that many problems from the lists, with random orders up to the largest\n"
     "                        size, leading dimensions, counts and caches; then rank the worst ratios\n"
@@ -152,9 +153,10 @@ problem chosen_problem(const settings *s, int64_t routine, int64_t form, int64_t
 
 static source read_pattern(const char *name) {
     if (strcmp(name, "band") == 0) return BAND;
+    if (strcmp(name, "smooth") == 0) return SMOOTH;
     if (strcmp(name, "decay") == 0) return DECAY;
     if (strcmp(name, "identity") == 0) return IDENTITY;
-    fail("--pattern: give band, decay or identity");
+    fail("--pattern: give band, decay, smooth or identity");
 }
 
 /* `given` is indexed by an option's letter. */
