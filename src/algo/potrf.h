@@ -62,6 +62,9 @@ void TYPED(potrf_plan)(call *c, potrf_plan *p, const view *a) SHARED(TYPED(potrf
 int TYPED(potrf_run)(call *c, potrf_plan *p, const view *a, char *memory) SHARED(TYPED(potrf_run));
 int TYPED(potrf)(call *c, const view *a);
 
+/* For a packed matrix that takes less time than a plan. False, with nothing written, if it is larger or unusual. */
+bool TYPED(try_tiny_pptrf)(call *c, const storage *a);
+
 /* For those: the tiles' PEs, in potrf.c, and a band without tiles, in pbtrf.c. */
 int64_t TYPED(potrf_lay_out)(const call *c, potrf_plan *p, arena memory);
 int64_t TYPED(potrf_on_tiles)(call *c, potrf_plan *p, char *memory);

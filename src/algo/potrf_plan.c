@@ -45,12 +45,7 @@ static int run_one_pe(call *c, const potrf_plan *p, const factorization *f, char
     if (all.end == 0 || f->stop == 0) return 0;
     const view a = tile_open(&f->a, all, all, memory);
     memory += p->spare_bytes;
-    for (int64_t k = 0; k < p->x_tiles.count; k++) {
-        const view x_k = tile_at(&f->x, all, tile_range(&p->x_tiles, k));
-        const message packed = message_for(&x_k, FULL, memory);
-        p->set->pack(&x_k, &packed);
-        p->set->syrk(&a, &packed, ADD);
-    }
+    syrk_as_one_pe(p->set, &a, &f->x, &p->x_tiles, ADD, memory);
     if (f->positive == 0) TYPED(negate)(&a, 0, false);
     const int bad_pivot = factor_if_tiny(p->set, &a) ? 0 : factor_tile(c, p->set, &a, memory);
     tile_close(&f->a, all, all, &a);
@@ -197,4 +192,28 @@ int TYPED(potrf)(call *c, const view *a) {
     if (factor_if_tiny(set, a)) return 0;
     const int64_t bytes = bytes_of_one_pe(set, a->rows);
     return factor_tile(c, set, a, workspace_on_stack(bytes));
+}
+
+INLINE void move_packed(bool outward, const view *copy, scalar *packed) {
+    for (int64_t run = 0; run < copy->rows; run++) {
+        const range places = run_part(copy, LOWER, run);
+        for (scalar *at = run_start(copy, run) + places.first, *end = at + length_of(places); at < end;
+             at++, packed++) {
+            *(outward ? packed : at) = *(outward ? at : packed);
+            __asm__ volatile(""); /* or the compiler makes a call of this loop */
+        }
+    }
+}
+
+bool TYPED(try_tiny_pptrf)(call *c, const storage *a) {
+    const int64_t n = order_of(a);
+    if (n > TINY_ORDER || !is_plainly_small(c, n)) return false;
+    const kernels *set = plan_kernels(c, n, n);
+    scalar entries[TINY_ORDER * TINY_ORDER];
+    const view copy = {entries, n, n, n, a->matrix.transposed, false};
+    move_packed(false, &copy, a->matrix.data);
+    if (!factor_if_tiny(set, &copy)) return false;
+    move_packed(true, &copy, a->matrix.data);
+    c->tile = n;
+    return true;
 }

@@ -44,7 +44,7 @@ static NOINLINE bool solve_and_rotate(call *c, rotating *r, const view *x) {
     const int64_t bytes = p_bytes + rotation_bytes + solve.bytes;
     char *memory = workspace_open(bytes);
     if (!memory) return false;
-    p.data = (scalar *)memory;
+    p = column_major((scalar *)memory, n, 1, n);
     r->by.memory = (real *)(memory + p_bytes);
 
     for (int64_t i = 0; i < n; i++) p.data[i] = SOLVE_SCALE * conj_if(x->conjugated, *entry(x, i, 0));

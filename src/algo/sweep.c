@@ -46,7 +46,8 @@ static void plan_chunks(call *c, sweep_plan *p, tiling tiles, int64_t columns, d
 void TYPED(sweep_plan_grid)(call *c, sweep_plan *p, const storage *stored, int64_t columns) {
     const view *t = &stored->matrix;
     const bool is_triangle = p->kind != SWEEP_FULL || p->hermitian;
-    tiling tiles = p->method == IN_CHUNKS ? even_tiles(p->set, t->rows, 1) : vector_tiles(t->rows, t->transposed);
+    tiling tiles =
+        p->method == IN_CHUNKS ? even_tiles(p->set, t->rows, 1) : vector_tiles(t->rows, columns, t->transposed);
     if (is_triangle)
         tiles = is_band(stored) ? plan_band_tiles(c, p->set, t->rows, stored->reach) : plan_tiles(c, tiles);
     tiles = cut_at_joint(c, p->set, &tiles, stored->joint);

@@ -46,19 +46,10 @@ void TYPED(syrk_plan)(call *c, syrk_plan *p, const view *target, const view *a) 
     p->bytes = lay_out(c, p, (arena){0});
 }
 
-static void subtract_as_one_pe(const syrk_plan *p, const view *target, const view *a, char *memory) {
-    for (int64_t k = 0; k < p->depths.count; k++) {
-        const view a_k = tile_at(a, (range){0, a->rows}, tile_range(&p->depths, k));
-        const message packed = message_for(&a_k, FULL, memory);
-        p->panel.set->pack(&a_k, &packed);
-        p->panel.set->syrk(target, &packed, SUBTRACT);
-    }
-}
-
 void TYPED(syrk_run)(call *c, syrk_plan *p, const view *target, const view *a, char *memory) {
     if (p->bytes == 0) return;
     if (!p->on_grid) {
-        subtract_as_one_pe(p, target, a, memory);
+        syrk_as_one_pe(p->panel.set, target, a, &p->depths, SUBTRACT, memory);
         return;
     }
     p->c = dense_storage(target);

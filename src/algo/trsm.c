@@ -142,12 +142,13 @@ typedef struct {
     const sweep_plan *p;
     const storage *l;
     const view *b;
+    char *windows; /* for each member */
 } column_loop;
 
 INLINE int64_t columns_a_task(const storage *l) { return l->reach <= 2 ? NARROW_COLUMNS : 1; }
 
 /* Some columns of B, all the way along a band or a packed matrix. */
-static void solve_columns(void *context, int64_t task, UNUSED int member) {
+static void solve_columns(void *context, int64_t task, int member) {
     const column_loop *loop = context;
     const sweep_plan *p = loop->p;
     const int64_t first = task * columns_a_task(loop->l);
@@ -155,10 +156,17 @@ static void solve_columns(void *context, int64_t task, UNUSED int member) {
     for (int backward = 0; backward < 2; backward++) {
         if (!(p->kind & (backward ? SWEEP_BACKWARD : SWEEP_FORWARD))) continue;
         if (is_narrow(loop->l) || !has_runs(loop->l))
-            p->set->tbsm_narrow(loop->l, backward, &b);
+            p->set->tbsm_narrow(loop->l, backward, &b, (scalar *)(loop->windows + member * p->spare_bytes));
         else
             for (int64_t j = 0; j < b.cols; j++) p->set->trsv_runs(loop->l, backward, entry(&b, 0, j));
     }
+}
+
+static void solve_whole_columns(call *c, sweep_plan *p, const storage *l, const view *b, char *memory) {
+    if (!is_band(l)) open_columns(p, b, memory);
+    column_loop loop = {p, l, is_band(l) ? b : &p->vectors, memory};
+    note_threads(c, team_for(p->threads, ceil_div(b->cols, columns_a_task(l)), solve_columns, &loop));
+    if (!is_band(l)) close_columns(p, b);
 }
 
 INLINE void run(call *c, sweep_plan *p, const storage *l, const view *b, char *memory) {
@@ -167,8 +175,7 @@ INLINE void run(call *c, sweep_plan *p, const storage *l, const view *b, char *m
         p->l = *l;
         TYPED(sweep_run)(c, p, "trsm", act, &l->matrix, b, b, memory);
     } else if (p->method == WHOLE_COLUMNS) {
-        note_threads(
-            c, team_for(p->threads, ceil_div(b->cols, columns_a_task(l)), solve_columns, &(column_loop){p, l, b}));
+        solve_whole_columns(c, p, l, b, memory);
     } else if (p->method != IN_CHUNKS) {
         solve_without_packing(p, l, b, memory);
     } else {
@@ -180,17 +187,19 @@ INLINE void run(call *c, sweep_plan *p, const storage *l, const view *b, char *m
 
 /* A band or a packed matrix has no tiles that a vector could read where they lie, so its few columns go whole. */
 static bool plan_whole_columns(call *c, sweep_plan *p, const storage *l, const view *b) {
-    const bool streams = (is_band(l) || l->kind == PACKED) && has_contiguous_columns(b);
-    if (c->options->tile || c->options->trace || !(streams || is_narrow(l))) return false;
-    if (b->cols > few_whole_columns(plan_native_kernels(c), l, has_contiguous_columns(b))) return false;
+    const bool contiguous = has_contiguous_columns(b), is_shared = contiguous || !is_band(l);
+    if (c->options->tile || c->options->trace || l->kind == DENSE || l->kind == RFP) return false;
+    if (b->cols > few_whole_columns(plan_native_kernels(c), l, contiguous)) return false;
     const double entries = (double)b->rows * (double)(l->reach + 1) / (is_band(l) ? 1 : 2);
     p->set = plan_native_kernels(c);
     p->method = WHOLE_COLUMNS;
     p->on_grid = false;
-    p->bytes = 0;
-    p->threads = has_contiguous_columns(b)
+    /* Threads would fight over the cache lines of a row-major B, unless a wide band keeps them from it. */
+    p->threads = is_shared || l->reach > 200
                      ? plan_threads(c, entries * (double)b->cols * STREAMING_COST, ceil_div(b->cols, columns_a_task(l)))
                      : 1;
+    p->spare_bytes = is_shared || is_narrow(l) ? 0 : array_bytes(band_window(l->reach), sizeof(scalar));
+    p->bytes = contiguous || is_band(l) ? p->threads * p->spare_bytes : copy_bytes(p, b->rows, b->cols);
     return true;
 }
 

@@ -11,6 +11,7 @@ typedef int algorithm(call *c, const storage *a, const view *b);
 
 static int factor(call *c, const storage *a, UNUSED const view *b) {
     if (is_tiny_factor(c, order_of(a))) return TYPED(unblocked_potrf)(a);
+    if (a->kind == PACKED && TYPED(try_tiny_pptrf)(c, a)) return 0;
     factorization f;
     set_factorization(&f, a);
     return TYPED(factorize)(c, &f);

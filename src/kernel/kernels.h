@@ -52,6 +52,8 @@ typedef struct {
 /* The root of the largest number. If a solve does not overflow at this scale, its terms are far from doing so at 1. */
 #define SOLVE_SCALE ((real)(IS_DOUBLE ? 0x1p512 : 0x1p64))
 
+enum { TINY_ORDER = IS_COMPLEX ? 10 : 12 }; /* past this, potrf is faster in vectors */
+
 enum { TINY_RANK_ONE = 16 / PARTS }; /* up to this order, scalars are faster than strips */
 
 /* One pass of an update (sign 1) or downdate (-1). A rehearsal does not write L. */
@@ -62,6 +64,8 @@ typedef struct {
 } reflection;
 
 enum { NARROW_FACTOR = IS_COMPLEX ? 4 : 8, NARROW_SOLVE = 8 }; /* the widest bands that go through scalar registers */
+
+INLINE int64_t band_window(int64_t reach) { return 2 * (round_up(reach, NARROW_SOLVE) + NARROW_SOLVE); }
 
 enum { NARROW_COLUMNS = 4 / PARTS }; /* that such a solve may take at once */
 
@@ -147,8 +151,9 @@ typedef struct {
     int64_t (*pbtrf_columns)(const view *a, int64_t reach, range columns, int64_t size, real *recent);
     int64_t (*recent_bytes)(int64_t reach, int64_t size);
     /* B := inv(L) B, or inv(L') B if `backward`. The first is for a band up to NARROW_SOLVE, or a wider one in
-     * row-major with contiguous columns B. The second is for one column, and any other storage that has runs. */
-    void (*tbsm_narrow)(const storage *l, bool backward, const view *b);
+     * row-major, where columns that are not contiguous need a band_window of scalars. The second is for one column, and
+     * any other storage that has runs. */
+    void (*tbsm_narrow)(const storage *l, bool backward, const view *b, scalar *window);
     void (*trsv_runs)(const storage *l, bool backward, scalar *x);
 
     /* Gives a FULL message its cheap copy, in cheap_bytes of memory, if any rows pass. NULL in a set that has no

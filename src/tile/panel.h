@@ -146,3 +146,14 @@ INLINE void panel_update(const panel *p, const storage *a, const split *cuts, in
         tile_close(a, rows, cols, &c);
     }
 }
+
+/* C -= A A', or as `mode` says, for a C that is one tile. `memory` holds a message of A's widest tile. */
+INLINE void syrk_as_one_pe(const kernels *set, const view *c, const view *a, const tiling *depths, update_mode mode,
+                           char *memory) {
+    for (int64_t k = 0; k < depths->count; k++) {
+        const view a_k = tile_at(a, (range){0, a->rows}, tile_range(depths, k));
+        const message packed = message_for(&a_k, FULL, memory);
+        set->pack(&a_k, &packed);
+        set->syrk(c, &packed, mode);
+    }
+}

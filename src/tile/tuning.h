@@ -146,12 +146,13 @@ INLINE tiling plan_band_tiles(call *c, const kernels *set, int64_t n, int64_t re
     return usual;
 }
 
-/* A vector streams best over long runs of memory, but only one thread can solve with a tile on the diagonal. */
+/* A vector streams best over long runs of memory, but only one thread can solve with a tile on the diagonal.
+ * With several vectors, that counts for more. */
 enum { LONGEST_RUN = 4 * VECTOR_CUT, ONE_RUN = 2 * VECTOR_CUT };
 
-INLINE tiling vector_tiles(int64_t n, bool transposed) {
+INLINE tiling vector_tiles(int64_t n, int64_t vectors, bool transposed) {
     if (n <= ONE_RUN) return one_tile(n);
-    const int64_t run = clamp((n / 4 + VECTOR_CUT / 2) & -VECTOR_CUT, VECTOR_CUT, LONGEST_RUN);
+    const int64_t run = clamp((n / (vectors > 1 ? 8 : 4) + VECTOR_CUT / 4) & -VECTOR_CUT, VECTOR_CUT, LONGEST_RUN);
     return tiling_of(n, run, transposed ? 0 : round_up(n, VECTOR_CUT) - n);
 }
 
@@ -198,9 +199,9 @@ INLINE bool is_narrow(const storage *l) { return is_band(l) && l->reach <= NARRO
 
 /* Up to this many columns go whole. In a narrow band, tiles are mostly zeros. */
 INLINE int64_t few_whole_columns(const kernels *set, const storage *l, bool contiguous) {
-    if (!is_band(l)) return 1 + min(set->strip / 2, order_of(l) <= 48 ? 3 : 5);
-    if (l->reach <= 2) return contiguous ? INT64_MAX : 256; /* past that, strides cost more than tiles */
-    return 4 + 200 / (l->reach + 4);
+    if (!is_band(l)) return min(set->strip / 4 + 1 + order_of(l) / 32, 8);
+    if (l->reach <= 2) return contiguous ? INT64_MAX : 256;            /* past that, strides cost more than tiles */
+    return has_runs(l) || is_narrow(l) ? 4 + 200 / (l->reach + 4) : 7; /* the tiles of a row-major band are gathered */
 }
 
 /* Are they one tile, and too little work for two threads? */
@@ -214,7 +215,7 @@ INLINE bool is_one_pe_of_chunks(const call *c, const kernels *set, const storage
  * the rows can be at work at once. */
 INLINE tiling update_tiles(const kernels *set, int64_t n, int64_t rank, int threads) {
     if (threads == 1) return rank > 2 ? even_tiles(set, n, 1) : one_tile(n);
-    const tiling usual = rank > 2 ? even_tiles(set, n, 4) : vector_tiles(n, false);
+    const tiling usual = rank > 2 ? even_tiles(set, n, 4) : vector_tiles(n, 1, false);
     const int64_t size = round_up(max(n / (6L * threads), 64), set->tile_step);
     return threads > 2 && size < usual.size ? tiling_of(n, size, round_up(n, set->strip) - n) : usual;
 }

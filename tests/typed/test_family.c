@@ -47,6 +47,19 @@ START_TEST(bands_of_each_width) {
 }
 END_TEST
 
+/* The columns of a row-major B go through a ring as long as the band is wide, or for packed storage through a copy. */
+START_TEST(a_few_strided_columns) {
+    for (int trial = 0; trial < 24; trial++) {
+        const int kd = trial < 10 ? 7 + trial : random_int(17, 50), n = kd + random_int(1, 4 * kd);
+        const job before = new_job(trial % 6 ? PBTRS : PPTRS, forms[2 + trial % 2], n, kd, random_int(2, 4));
+        job after = copy_job(&before);
+        ck_assert_int_eq(run_job(&after), 0);
+        assert_job_done(&before, &after);
+        free_job(&before), free_job(&after);
+    }
+}
+END_TEST
+
 START_TEST(insert_then_delete_round_trips) {
     for (int trial = 0; trial < 12; trial++) {
         const int n = random_int(1, trial ? 60 : 200);
@@ -113,6 +126,7 @@ REGISTER {
     add_test(SUITE("family"), small_orders, "", true);
     add_test(SUITE("family"), larger_orders, "slow", true);
     add_test(SUITE("family"), bands_of_each_width, "", true);
+    add_test(SUITE("family"), a_few_strided_columns, "", true);
     add_test(SUITE("family"), insert_then_delete_round_trips, "", true);
     add_test(SUITE("family"), solves_with_empty_tiles, "slow", true);
     add_test(SUITE("family"), bits_are_one_threads, is_d ? "slow threads" : "slow large", is_d);

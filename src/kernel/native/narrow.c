@@ -80,34 +80,53 @@ typedef struct {
     real conjugate;
     scalar *x; /* entry i of column c is at x + i step + c ld */
     int64_t ld;
+    scalar *window; /* for a wide band, if `step` is not 1 or -1 */
 } substitution;
 
-/* Takes the diagonals past NARROW_SOLVE off that many rows from `first`. They are runs of memory in a row-major band,
- * and meet only unknowns that are found. */
-static NOINLINE void subtract_far_diagonals(const substitution *s, int64_t first) {
+/* Takes the diagonals past NARROW_SOLVE off that many rows from `first`, whose unknown is at `next`. They are runs of
+ * memory in a row-major band, and meet only unknowns that are found. */
+INLINE void subtract_far_diagonals(const substitution *s, int64_t first, scalar *next) {
     const vec sign = vec_splat(s->conjugate);
+    const int64_t step = s->along;
     for (int64_t top = first; top < min(first + NARROW_SOLVE, s->n); top += LANES) {
         const int64_t count = min(min(first + NARROW_SOLVE, s->n) - top, LANES),
-                      lowest = s->step > 0 ? top : top + count - 1;
+                      lowest = step > 0 ? top : top + count - 1;
         const scalar *entries = s->diagonal + lowest * s->along;
-        scalar *x = s->x + lowest * s->step;
+        scalar *x = next + (lowest - first) * step;
         svec sums[4] = {svec_signed(stream_load_range(x, 0, count), sign), svec_zero(), svec_zero(), svec_zero()};
         int64_t d = NARROW_SOLVE + 1;
         for (; count == LANES && d + 3 <= min(s->reach, top); d += 4)
             UNROLLED_FOR (int q = 0; q < 4; q++) {
                 const scalar *run = entries + (d + q) * s->back;
-                __builtin_prefetch(run + s->step * (2 * CACHE_LINE / (int64_t)sizeof(scalar)));
-                sums[q] = svec_subtract_product(sums[q], svec_signed(stream_load(x - (d + q) * s->step), sign),
+                __builtin_prefetch(run + step * (2 * CACHE_LINE / (int64_t)sizeof(scalar)));
+                sums[q] = svec_subtract_product(sums[q], svec_signed(stream_load(x - (d + q) * step), sign),
                                                 stream_load(run));
             }
         for (; d <= min(s->reach, top + count - 1); d++) {
-            const int64_t missing = max(d - top, 0), low = s->step > 0 ? missing : 0, high = low + count - missing;
-            const svec known = svec_signed(stream_load_range(x - d * s->step, low, high), sign);
+            const int64_t missing = max(d - top, 0), low = step > 0 ? missing : 0, high = low + count - missing;
+            const svec known = svec_signed(stream_load_range(x - d * step, low, high), sign);
             sums[0] = svec_subtract_product(sums[0], known, stream_load_range(entries + d * s->back, low, high));
         }
         stream_store_range(x, 0, count,
                            svec_signed(svec_add(svec_add(sums[0], sums[1]), svec_add(sums[2], sums[3])), sign));
     }
+}
+
+/* A strided column goes through a ring that holds each entry twice, so that its last entries always lie together. */
+static NOINLINE void take_far_diagonals(const substitution *s, int64_t first) {
+    const int64_t step = s->along, count = min(NARROW_SOLVE, s->n - first);
+    scalar *const x = s->x + first * s->step, *next = x;
+    if (s->step != step) {
+        const int64_t lap = band_window(s->reach) / 2, place = first % lap;
+        scalar *const ring = s->window + (step > 0 ? 0 : 2 * lap - 1);
+        scalar *const last = ring + ((place ? place : lap) - NARROW_SOLVE) * step;
+        for (int64_t i = 0; first > 0 && i < NARROW_SOLVE; i++)
+            last[i * step] = last[(lap + i) * step] = x[(i - NARROW_SOLVE) * s->step];
+        next = ring + (lap + place) * step;
+        for (int64_t i = 0; i < count; i++) next[i * step] = x[i * s->step];
+    }
+    subtract_far_diagonals(s, first, next);
+    for (int64_t i = 0; next != x && i < count; i++) x[i * s->step] = next[i * step];
 }
 
 /* By rows. The last unknown comes last in each sum, so a column's chain is one FMA and one product. */
@@ -119,7 +138,7 @@ INLINE void substitute(int kd, int columns, bool is_wider, const substitution *g
     UNROLLED_FOR (int c = 0; c < columns; c++)
         UNROLLED_FOR (int j = 1; j <= kd; j++) solved[c][j] = (number){{0}};
     for (int64_t i = 0; i < s.n; i++, diagonal += s.along, x += s.step) {
-        if (is_wider && i % NARROW_SOLVE == 0) subtract_far_diagonals(given, i);
+        if (is_wider && i % NARROW_SOLVE == 0) take_far_diagonals(given, i);
         if (UNLIKELY(i < kd))
             load_some(kd, row, diagonal, s.back, i + 1);
         else
@@ -161,7 +180,7 @@ static int64_t substitute_some(const substitution *s, int64_t columns) {
 }
 
 /* Backward substitution is forward substitution with the rows in reverse. */
-void NATIVE(_tbsm_narrow)(const storage *l, bool backward, const view *b) {
+void NATIVE(_tbsm_narrow)(const storage *l, bool backward, const view *b, scalar *window) {
     const int64_t n = order_of(l), last = backward ? n - 1 : 0, direction = backward ? -1 : 1;
     substitution s = {.n = n,
                       .reach = l->reach,
@@ -170,6 +189,7 @@ void NATIVE(_tbsm_narrow)(const storage *l, bool backward, const view *b) {
                       .step = direction * row_step(b),
                       .diagonal = stored_entry(l, last, last),
                       .conjugate = l->matrix.conjugated != backward ? 1 : -1,
-                      .ld = col_step(b)};
+                      .ld = col_step(b),
+                      .window = window};
     for (int64_t done = 0; done < b->cols; done += substitute_some(&s, b->cols - done)) s.x = entry(b, last, done);
 }

@@ -13,8 +13,6 @@
 #endif
 #define HAS_CHEAP_PRODUCTS (HAS_PAIRS || IS_COMPLEX)
 
-enum { TINY = IS_COMPLEX ? 6 : 12 }; /* past this order, vectors are faster */
-
 enum { LANES_ORDER = sizeof(vec) > 32 ? BATCH_ORDER : BATCH_ORDER * 3 / 2 }; /* a group of these fills most of L1 */
 
 int64_t NATIVE(_potrf)(const view *a, const message *out);
@@ -32,7 +30,7 @@ void NATIVE(_trmm_bundle)(const view *l, const message *z);
 int64_t NATIVE(_pbtrf_narrow)(const storage *a);
 int64_t NATIVE(_pbtrf_columns)(const view *a, int64_t reach, range columns, int64_t size, real *recent);
 int64_t NATIVE(_recent_bytes)(int64_t reach, int64_t size);
-void NATIVE(_tbsm_narrow)(const storage *l, bool backward, const view *b);
+void NATIVE(_tbsm_narrow)(const storage *l, bool backward, const view *b, scalar *window);
 void NATIVE(_trsv_runs)(const storage *l, bool backward, scalar *x);
 void NATIVE(_invert)(const message *l, const message *out);
 void NATIVE(_gemv)(const view *a, shape part, real sign, bool backward, const view *x, const view *y);

@@ -21,7 +21,7 @@ const kernels NATIVE() = {
                                       : 144, /* about 300 KiB, to stay in L2 */
     .packed_bytes = packed_bytes,
     .rows_of = rows_of,
-    .tiny = TINY,
+    .tiny = TINY_ORDER,
     .potrf_tiny = NATIVE(_potrf_tiny),
     .potrf = NATIVE(_potrf),
 #if IS_COMPLEX && IS_DOUBLE

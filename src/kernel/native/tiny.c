@@ -5,7 +5,7 @@
 
 INLINE bool factor(int n, const view *a) {
     const int64_t down = row_step(a), along = a->ld + 1;
-    number x[TINY][TINY]; /* x[j][i] is entry (i, j) */
+    number x[TINY_ORDER][TINY_ORDER]; /* x[j][i] is entry (i, j) */
     scalar *diagonal = a->data;
     UNROLLED_FOR (int j = 0; j < n; j++, diagonal += along) {
         const scalar *from = diagonal;
@@ -40,11 +40,11 @@ bool NATIVE(_potrf_tiny)(const view *a) {
     case 4: return factor(4, a);
     case 5: return factor(5, a);
     case 6: return factor(6, a);
-#if !IS_COMPLEX
     case 7: return factor(7, a);
     case 8: return factor(8, a);
     case 9: return factor(9, a);
     case 10: return factor(10, a);
+#if !IS_COMPLEX
     case 11: return factor(11, a);
     case 12: return factor(12, a);
 #endif

@@ -14,8 +14,9 @@ typedef struct {
     const real *a, *x;
     real *y;
     int64_t ld, x_ld, y_ld, length;
-    int64_t step;     /* -1 if the sums go backward */
-    vec signs[PARTS]; /* of a run's two streams */
+    int64_t step;      /* -1 if the sums go backward */
+    const real *ahead; /* two runs to prefetch */
+    vec signs[PARTS];  /* of a run's two streams */
 } operands;
 
 typedef vec terms[STREAMS][STRIPS];
@@ -27,6 +28,7 @@ INLINE vec load_some(const real *from, const lanes *some) {
 /* LANES places from i, or some: y += the streams times the terms, or if `dots`, the terms += the streams times x. */
 INLINE void take_places(bool dots, int count, int m, terms t, const operands *o, int64_t i, const lanes *some) {
     vec v[STRIPS];
+    if (m > 1) __builtin_prefetch(o->ahead + i, 0, 2), __builtin_prefetch(o->ahead + o->ld + i, 0, 2);
     UNROLLED_FOR (int c = 0; c < m; c++) v[c] = load_some(dots ? o->x + c * o->x_ld + i : o->y + c * o->y_ld + i, some);
     UNROLLED_FOR (int q = 0; q < count; q++) {
         vec a = load_some(o->a + q * o->ld + i, some);
@@ -100,7 +102,11 @@ INLINE void take_at(bool dots, int count, int m, const vector_product *p, range 
                   PARTS * p->y_ld,
                   PARTS * length_of(places),
                   p->backward ? -1 : 1,
+                  NULL,
                   {vec_splat(p->sign)}};
+    /* Memory would idle while the vectors take turns at a panel. So each turn asks for a share of the next. */
+    const int64_t share = (vector / 2 * (PANEL_RUNS / count) + done / count) * 2 & (PANEL_RUNS - 1);
+    o.ahead = p->is_cold ? o.a + ((dots && p->backward ? -PANEL_RUNS : PANEL_RUNS) - done + share) * o.ld : o.a;
     if (IS_COMPLEX) {
         const bool first_alternates = p->conjugated != dots;
         const vec same = o.signs[RE], mixed = vec_mul(vec_load(alternating + !first_alternates), same);

@@ -13,13 +13,25 @@ typedef struct {
     int64_t ld, x_ld, y_ld, vectors;
     bool transposed, conjugated;
     bool backward; /* each sum then starts from its last term */
+    bool is_cold;  /* the triangle that it belongs to is too large for L2 */
     real sign;
     int64_t origin; /* a place at which dot products are cut */
 } vector_product;
 
 INLINE vector_product vector_product_of(const view *a, real sign, bool backward, const view *x, const view *y) {
-    return (vector_product){a->data, x->data,       y->data,       a->ld,    col_step(x), col_step(y),
-                            x->cols, a->transposed, a->conjugated, backward, sign,        backward ? run_length(a) : 0};
+    return (vector_product){.a = a->data,
+                            .x = x->data,
+                            .y = y->data,
+                            .ld = a->ld,
+                            .x_ld = col_step(x),
+                            .y_ld = col_step(y),
+                            .vectors = x->cols,
+                            .transposed = a->transposed,
+                            .conjugated = a->conjugated,
+                            .backward = backward,
+                            .is_cold = run_length(a) >= VECTOR_CUT && a->ld > 2 * VECTOR_CUT,
+                            .sign = sign,
+                            .origin = backward ? run_length(a) : 0};
 }
 
 /* The share of those places of PANEL_RUNS runs from `first`, for the next vectors: [transposed][their count - 1]. */
