@@ -189,10 +189,11 @@ INLINE sweep_method sweep_method_for(const call *c, const kernels *set, const st
                                      bool contiguous) {
     const int64_t n = order_of(l);
     if (l->kind != DENSE && l->kind != RFP) return IN_CHUNKS;
-    if (columns > (n <= 8 && set->trsm_bundle ? set->max_tile : set->few_vectors)) return IN_CHUNKS;
+    const int64_t few = n <= 32 ? max(6 * set->strip, set->few_vectors) : set->few_vectors;
+    if (columns > (n <= 8 && set->trsm_bundle ? set->max_tile : few)) return IN_CHUNKS;
     const bool is_one_tile = n <= ONE_RUN && !l->joint && (!c->options->tile || c->options->tile >= n);
     if (!set->trsm_bundle || !is_one_tile || are_vectors_faster(set, n, columns, solves, contiguous)) return AS_VECTORS;
-    return columns <= set->few_vectors ? AS_A_BUNDLE : IN_CHUNKS;
+    return columns <= few ? AS_A_BUNDLE : IN_CHUNKS;
 }
 
 INLINE bool is_narrow(const storage *l) { return is_band(l) && l->reach <= NARROW_SOLVE; }

@@ -143,11 +143,8 @@ double NATIVE(_cheap_share)(const message *a, const message *b) {
 
 void NATIVE(_store_cheap_edge)(const cheap_product *cheap, int m, const real *products, int64_t i, int64_t j) {
     const product *p = &cheap->product;
-    for (int s = 0; s < m; s++, i += LANES, products += GROUP * SVEC_REALS) {
-        vec sizes[PARTS];
-        signed_sizes(p, sizes_at(&cheap->a, i), sizes);
-        store_strip_edge(p, GROUP, products, sizes, i, j);
-    }
+    for (int s = 0; s < m; s++, i += LANES, products += GROUP * SVEC_REALS)
+        store_strip_edge(p, GROUP, products, factor_of(p, vec_load(sizes_at(&cheap->a, i))), i, j);
 }
 
 static NOINLINE void update_in_column(const cheap_product *p, range run, int64_t j) {

@@ -109,11 +109,6 @@ INLINE svec combine(early_planes early, sums last, int s, int q, real size) {
     return (void)early, svec_scale(x, vec_splat(size));
 }
 
-/* The sizes of a strip of A, with the signs of the product's parts. */
-INLINE void signed_sizes(const product *p, const real *strip, vec sizes[PARTS]) {
-    UNROLLED_FOR (int part = 0; part < PARTS; part++) sizes[part] = vec_mul(vec_load(strip), vec_splat(p->sign[part]));
-}
-
 /* The block's share of C, where that is ragged, crosses the diagonal, or is assigned. `products` lack A's sizes. */
 void NATIVE(_store_cheap_edge)(const cheap_product *p, int m, const real *products, int64_t i, int64_t j);
 
@@ -144,11 +139,10 @@ INLINE void update_cheaply(bool pairs, int m, const cheap_product *cheap, const 
         return;
     }
     UNROLLED_FOR (int s = 0; s < m; s++, to += LANES) {
-        vec sizes[PARTS];
-        signed_sizes(p, a->strips + s * a->stride, sizes);
+        const svec factor = factor_of(p, vec_load(a->strips + s * a->stride));
         scalar *at = to;
         UNROLLED_FOR (int q = 0; q < GROUP; q++, at = opaque(at + ld))
-            svec_store(at, add_signed(svec_load(at), combine(early, sum, s, q, b_sizes[q]), sizes));
+            add_to_strip(at, false, combine(early, sum, s, q, b_sizes[q]), factor);
     }
 }
 

@@ -54,13 +54,25 @@ INLINE range next_run(const product *p, int64_t j, range rows, bool cheap) {
     return (range){first, end};
 }
 
-INLINE svec add_signed(svec c, svec sum, const vec sign[PARTS]) {
-    UNROLLED_FOR (int p = 0; p < PARTS; p++) c.part[p] = vec_fma(sum.part[p], sign[p], c.part[p]);
+/* What multiplies the sums of a strip whose rows have those sizes. It is in pairs, so that C need not be unzipped. */
+INLINE svec factor_of(const product *p, vec sizes) {
+    svec factor;
+    UNROLLED_FOR (int part = 0; part < PARTS; part++) factor.part[part] = vec_splat(p->sign[part]);
+    return as_pairs(svec_scale(factor, sizes));
+}
+
+INLINE svec add_to_pairs(svec c, svec sum, svec factor) {
+    sum = as_pairs(sum);
+    UNROLLED_FOR (int p = 0; p < PARTS; p++) c.part[p] = vec_fma(sum.part[p], factor.part[p], c.part[p]);
     return c;
 }
 
+INLINE void add_to_strip(scalar *to, bool assign, svec sum, svec factor) {
+    svec_store_packed((real *)to, add_to_pairs(assign ? svec_zero() : svec_load_packed((real *)to), sum, factor));
+}
+
 /* Adds a strip's `count` packed sums to the entries of C that change. */
-INLINE void store_strip_edge(const product *p, int count, const real *sums, const vec sign[PARTS], int64_t i,
+INLINE void store_strip_edge(const product *p, int count, const real *sums, svec factor, int64_t i,
                              int64_t j) {
     const bool assign = p->assign, whole = is_inside(&p->edges, count, i, 1);
     const int64_t ld = p->c.ld, first = max(p->c.left - j, 0);
@@ -69,10 +81,9 @@ INLINE void store_strip_edge(const product *p, int count, const real *sums, cons
         const svec sum = svec_load_packed(sums + q * SVEC_REALS);
         const int64_t low = p->edges.low[q] - i, high = p->edges.high[q] - i;
         if (whole)
-            svec_store(to, add_signed(assign ? svec_zero() : svec_load(to), sum, sign));
+            add_to_strip(to, assign, sum, factor);
         else
-            svec_store_range(to, low, high,
-                             add_signed(assign ? svec_zero() : svec_load_range(to, low, high), sum, sign));
+            pairs_store_range(to, low, high, add_to_pairs(assign ? svec_zero() : pairs_load_range(to, low, high), sum, factor));
     }
 }
 

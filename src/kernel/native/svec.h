@@ -126,16 +126,15 @@ INLINE svec svec_load_range(const scalar *from, int64_t low, int64_t high) {
     return x;
 }
 
-INLINE void svec_store(scalar *to, svec x) {
+INLINE svec as_pairs(svec x) {
 #if IS_COMPLEX
     vec_zip(x.part);
 #endif
-    svec_store_packed((real *)to, x);
+    return x;
 }
 
+INLINE void svec_store(scalar *to, svec x) { svec_store_packed((real *)to, as_pairs(x)); }
+
 INLINE void svec_store_range(scalar *to, int64_t low, int64_t high, svec x) {
-#if IS_COMPLEX
-    vec_zip(x.part);
-#endif
-    pairs_store_range(to, low, high, x);
+    pairs_store_range(to, low, high, as_pairs(x));
 }

@@ -3,17 +3,23 @@
 
 #include <stdalign.h>
 
+INLINE svec signs_of(const product *p) {
+    svec signs = factor_of(p, vec_splat(1));
+    signs.part[IM] = signs.part[RE]; /* which frees a register */
+    return signs;
+}
+
 /* The block's share of C, where that is ragged or crosses the diagonal. */
 static NOINLINE void store_edge(const product *p, int m, const real *sums, int64_t i, int64_t j) {
-    const vec sign[2] = {vec_splat(p->sign[RE]), vec_splat(p->sign[IM])};
+    const svec sign = signs_of(p);
     for (int64_t s = 0; s < m; s++) store_strip_edge(p, COLS, sums + s * COLS * SVEC_REALS, sign, i + s * LANES, j);
 }
 
-INLINE void store_block(int m, block sum, scalar *to, int64_t ld, const vec sign[PARTS], bool assign) {
+INLINE void store_block(int m, block sum, scalar *to, int64_t ld, svec sign, bool assign) {
     UNROLLED_FOR (int q = 0; q < COLS; q++, to += ld) {
         to = opaque(to);
         UNROLLED_FOR (int s = 0; s < m; s++)
-            svec_store(to + s * LANES, add_signed(assign ? svec_zero() : svec_load(to + s * LANES), sum[s][q], sign));
+            add_to_strip(to + s * LANES, assign, sum[s][q], sign);
     }
 }
 
@@ -28,7 +34,7 @@ INLINE void update_block(int m, const product *p, int64_t i, int64_t j) {
     multiply(m, sum, &p->a, &p->b, i, j, first, end, p->a.rows == LANES);
 
     if (j >= p->c.left && is_inside(&p->edges, COLS, i, m)) {
-        const vec sign[2] = {vec_splat(p->sign[RE]), vec_splat(p->sign[IM])};
+        const svec sign = signs_of(p);
         if (p->assign)
             store_block(m, sum, to, p->c.ld, sign, true);
         else
@@ -51,10 +57,27 @@ static NOINLINE void update_strips(int m, const product *p, int64_t i, int64_t j
         update_block(1, p, i, j);
 }
 
+/* The commonest blocks, with nothing to ask of each: full operands, inside C. Returns the row after the last. */
+static NOINLINE int64_t update_inside(const product *p, int64_t i, int64_t end, int64_t j) {
+    const padded a = p->a, b = p->b; /* copies that the stores cannot alias */
+    const int64_t ld = p->c.ld, last = min(end, p->edges.high[0]) - STRIPS * LANES;
+    const bool is_deep = a.cols > 16;
+    for (scalar *to = data_at(&p->c, false, i, j); i <= last && (STRIPS < 3 || end - i != (STRIPS + 1) * LANES);
+         i += STRIPS * LANES, to += STRIPS * LANES) {
+        if (is_deep) prefetch_runs(to, ld, COLS, STRIPS * LANES);
+        block sum;
+        multiply(STRIPS, sum, &a, &b, i, j, a.left, a.cols, false);
+        store_block(STRIPS, sum, to, ld, signs_of(opaque(p)), false);
+    }
+    return i;
+}
+
 INLINE void update_column(const product *p, bool is_shared, range rows, int64_t j) {
+    const bool is_plain = p->down->shape == FULL && p->across->shape == FULL && !p->assign && j >= p->c.left;
     while (rows.first < rows.end) {
         const range run = is_shared ? next_run(p, j, rows, false) : rows;
         for (int64_t i = run.first; i < run.end;) {
+            if (is_plain && is_inside(&p->edges, COLS, i, STRIPS) && (i = update_inside(p, i, run.end, j)) == run.end) break;
             const int m = next_strips((run.end - i) / LANES);
             update_strips(m, p, i, j);
             i += m * LANES;
