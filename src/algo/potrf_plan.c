@@ -62,7 +62,7 @@ static void plan_panel(call *c, potrf_plan *p, const factorization *f, int64_t r
                                : NO_ECONOMY;
     p->panel = panel_of(p->set, saving, rows, steps, largest_part(&p->cuts), depth);
     if (rows == tiles->count && p->cuts.parts == 1) panel_shorten_last(&p->panel, tile_extent(tiles, rows - 1), depth);
-    p->has_allowances = saving.call && !is_band(&f->a);
+    p->has_allowances = saving.rule.pairs && !is_band(&f->a);
     p->spare_bytes = spare_bytes(&f->a, tiles->size);
     p->bytes = TYPED(potrf_lay_out)(c, p, (arena){0});
 }

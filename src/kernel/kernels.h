@@ -13,7 +13,6 @@ typedef struct {
     shape shape;
     int64_t skew; /* of some rows of an UPPER one: how far right their diagonal has moved */
     char *cheap;  /* NULL, or a copy of the rows that syrk and gemm may multiply cheaply */
-    bool has_pairs;
 } message;
 
 /* How `cheapen` judges rows. It passes those whose cheap products keep LAPACK's bound to within COVERAGE. */
@@ -213,5 +212,5 @@ INLINE const kernels *kernels_of(tchol_kernels set, int64_t ld) {
 }
 
 INLINE message message_for(const view *a, shape part, void *memory) {
-    return (message){memory, a->rows, a->cols, part, 0, NULL, false};
+    return (message){memory, a->rows, a->cols, part, 0, NULL};
 }

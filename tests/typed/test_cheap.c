@@ -23,7 +23,17 @@ static double entrywise_error(const matrix *a, const matrix *l) {
     return worst;
 }
 
-typedef enum { GRAM_LIKE, GRADED, LONG_RANGE, SHORT_RANGE, WEAKLY_COUPLED, BARELY_FLAT, BARELY_COVERED, KINDS } kind;
+typedef enum {
+    GRAM_LIKE,
+    GRADED,
+    LONG_RANGE,
+    SHORT_RANGE,
+    WEAKLY_COUPLED,
+    OPPOSED,
+    BARELY_FLAT,
+    BARELY_COVERED,
+    KINDS
+} kind;
 
 static bool has_signs;
 
@@ -32,7 +42,9 @@ static number with_any_phase(double size) { return IS_COMPLEX ? size * (1 + I) :
 /* Entry (i, k) of a factor. The last two kinds just pass a test, with even and odd rows that overlap as little as that
  * allows, with signs or without. `level` moves them across its threshold. */
 static number factor_entry(kind what, double level, int i, int k) {
-    if (i == k) return what >= BARELY_FLAT ? 300 : 12;
+    if (i == k) return what >= OPPOSED ? 300 : 12;
+    if (what == OPPOSED) /* the phases for which three multiplications have their largest terms */
+        return (1 + uniform() / 50) * exp2(-(k % 7)) * (1 + IS_COMPLEX * (i % 2 ? I : -I));
     if (what < BARELY_FLAT) return random_number() * (what == WEAKLY_COUPLED && i % 3 != k % 3 ? 1e-6 : 1);
     if (k >= TILE || i < TILE) return 0;
     const double noise = (1 + uniform() / 50) * (has_signs && uniform() < 0 ? -1 : 1),
@@ -83,20 +95,27 @@ static long check_against_openblas(kind what, form f, double level) {
     return share;
 }
 
-START_TEST(entries_are_as_accurate_as_lapacks) {
-    pairs_on_any_cpu = true;
-    if (!has_cheap_products()) return;
+/* A complex product is cheap even where pairs are not, unless only one of its rows could be paired. */
+static void check_each_kind(void) {
     for (kind what = 0; what < BARELY_FLAT; what++) {
         const long share = check_against_openblas(what, forms[what % FORMS], 0);
-        ck_assert_msg(what < SHORT_RANGE ? share > 60 : share == 0, "kind %d: %ld%% were cheap", what, share);
+        const bool is_cheap = IS_COMPLEX || what < SHORT_RANGE;
+        ck_assert_msg(is_cheap ? share > 60 : share == 0, "kind %d: %ld%% were cheap", what, share);
     }
+}
+
+START_TEST(entries_are_as_accurate_as_lapacks) {
+    if (!has_cheap_products()) return;
+    if (IS_COMPLEX) check_each_kind();
+    pairs_on_any_cpu = true;
+    check_each_kind();
     for (kind what = BARELY_FLAT; what < KINDS; what++) {
         int passed = 0;
         for (int trial = 0; trial < 6; trial++) {
             has_signs = trial % 3 != 1;
             passed += check_against_openblas(what, forms[trial % FORMS], (trial + (1 + uniform()) / 2) / 6) > 50;
         }
-        ck_assert_msg(passed > 0 && passed < 6, "kind %d does not straddle its threshold", what);
+        ck_assert_msg(passed > 0 && (passed < 6 || IS_COMPLEX), "kind %d does not straddle its threshold", what);
     }
 }
 END_TEST

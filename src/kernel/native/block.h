@@ -53,7 +53,7 @@ INLINE padded pad_message(const message *m) {
 }
 
 INLINE padded pad(const view *a, real *packed) {
-    padded p = pad_message(&(message){packed, a->rows, a->cols, FULL, 0, NULL, false});
+    padded p = pad_message(&(message){packed, a->rows, a->cols, FULL, 0, NULL});
     p.data = entry(a, -p.top, -p.left);
     p.ld = a->ld;
     return p;

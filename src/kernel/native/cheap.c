@@ -1,16 +1,18 @@
 /* Which rows of a message may be multiplied cheaply, their copy, and the walk over C. docs/design.md has the argument.
  *
- * A cheap product of two rows errs by a small multiple of u |a| |b|, in the 2-norm. It is allowed where that is within
+ * A paired product of two rows errs by a small multiple of u |a| |b|, in the 2-norm. It is allowed where that is within
  * COVERAGE of what LAPACK's bound allows, which either of two tests shows:
  *
  *   FLAT      For any c_k <= |a_k|, let Q(a) = 2 (sum c_k)^2 / depth - sum c_k^2. Then sum |a_k| |b_k| is at least
  *             sqrt(Q(a) Q(b)), and both rows have Q(a) >= |a|^2 / COVERAGE.
- *   COVERED   Both rows have allowance left for |a|^2, and spend it. */
+ *   COVERED   Both rows have allowance left for |a|^2, and spend it.
+ *
+ * Other complex rows are UNPAIRED. Three multiplications alone keep that bound term by term. */
 #include "kernel/native/cheap.h"
 
 #if HAS_CHEAP_PRODUCTS
 
-enum { FLAT = 1, COVERED = 2, UNIT = STRIPS * LANES };
+enum { FLAT = 1, COVERED = 2, UNPAIRED = 4, UNIT = STRIPS * LANES };
 
 /* Entries are clamped to a range in which no sum of squares overflows. A row near either end stays classic. */
 static const real LEAST = IS_DOUBLE ? (real)0x1p-500 : (real)0x1p-56, ROOM = IS_DOUBLE ? (real)0x1p60 : (real)0x1p16;
@@ -35,7 +37,7 @@ static void measure(const real *strip, int64_t count, vec most, real sum[LANES],
 /* Rows of small integers keep to classic products, which are exact for them. A few entries tell. */
 INLINE bool looks_exact(const real *row, int64_t count) {
     for (int64_t k = 0; k < min(count, 4); k++)
-        if (bits_of(row[k * LANES]) & digits_past(SMALL_BITS)) return false;
+        if ((bits_of(row[k * LANES]) | bits_of(row[(count - 1 - k) * LANES])) & digits_past(SMALL_BITS)) return false;
     return true;
 }
 
@@ -55,9 +57,10 @@ static int examine_strip(const padded *a, int64_t i, const cheap_rule *rule, int
     real sum[LANES], squares[LANES];
     measure(strip, count, vec_splat(1 / LEAST), sum, norms);
     for (int64_t l = lanes.first; l < lanes.end; l++) {
-        if (norms[l] < LEAST * ROOM * LEAST * ROOM || norms[l] > 1 / (LEAST * ROOM * LEAST * ROOM)) return 0;
-        if (rule->unchecked) continue;
-        if (looks_exact(strip + l, count)) return 0;
+        const bool is_zero = norms[l] <= (real)count * LEAST * LEAST * 2; /* or as good as */
+        if (norms[l] > 1 / (LEAST * ROOM * LEAST * ROOM)) return 0;
+        if (!rule->unchecked && !is_zero && looks_exact(strip + l, count)) return 0;
+        if (norms[l] < LEAST * ROOM * LEAST * ROOM) verdict &= UNPAIRED;
         if (rule->allowances && norms[l] > rule->allowances[i + l - a->top]) verdict &= ~COVERED;
     }
     if (rule->unchecked || !(verdict & FLAT) || are_flat(lanes, count, sum, norms, norms, (real)1 / COVERAGE))
@@ -68,12 +71,13 @@ static int examine_strip(const padded *a, int64_t i, const cheap_rule *rule, int
     return are_flat(lanes, count, sum, squares, norms, (real)1 / COVERAGE) ? verdict : verdict & ~FLAT;
 }
 
-/* The tests that all those rows pass. Meanwhile their squared norms stand in for their sizes. */
+/* The tests that all those rows pass, or else UNPAIRED. Meanwhile their squared norms stand in for their sizes. */
 static int examine(const padded *a, const cheap_copy *copy, range rows, const cheap_rule *rule) {
-    int verdict = rule->allowances ? FLAT | COVERED : FLAT;
+    int verdict = IS_COMPLEX ? UNPAIRED : 0;
+    if (rule->pairs) verdict |= rule->allowances ? FLAT | COVERED : FLAT;
     for (int64_t i = rows.first; i < rows.end && verdict; i += LANES)
         verdict = examine_strip(a, i, rule, verdict, sizes_at(copy, i));
-    return verdict;
+    return verdict == UNPAIRED ? verdict : verdict & ~UNPAIRED;
 }
 
 /* Negating a column of both messages changes no product. Done to the second of some pairs, with no pattern, it keeps
@@ -89,8 +93,9 @@ INLINE void copy_column(const real *from, vec scale, real *to, int64_t plane_rea
     UNROLLED_FOR (int p = 0; p < PLANES; p++) vec_store(to + p * plane_reals, x[p]);
 }
 
-static void copy_strip(const padded *a, const cheap_copy *copy, int64_t i) {
-    const vec norm = vec_sqrt(vec_load(sizes_at(copy, i)));
+/* Unpaired rows keep their scale, so that no term underflows sooner than a classic one. */
+static void copy_strip(const padded *a, const cheap_copy *copy, int64_t i, int verdict) {
+    const vec norm = verdict == UNPAIRED ? vec_splat(1) : vec_sqrt(vec_load(sizes_at(copy, i)));
     const vec size = vec_and(norm, vec_splat(INFINITY)); /* its exponent alone */
     const vec scales[2] = {vec_div(vec_splat(1), size), vec_div(vec_splat(-1), size)};
     const int64_t depth = copy->depth, plane_reals = depth * LANES;
@@ -119,7 +124,6 @@ int64_t NATIVE(_cheap_bytes)(int64_t rows, int64_t cols) {
 void NATIVE(_cheapen)(message *m, const cheap_rule *rule, char *memory) {
     const padded a = pad_message(m);
     const cheap_copy copy = copy_at(memory, m->rows, m->cols);
-    m->has_pairs = rule->pairs;
     for (int64_t end = a.rows, first; end > 0; end = first) {
         first = end - a.top < 2 * UNIT ? 0 : end - UNIT;
         const int verdict = examine(&a, &copy, (range){first, end}, rule);
@@ -127,7 +131,7 @@ void NATIVE(_cheapen)(message *m, const cheap_rule *rule, char *memory) {
             rule->allowances[i - a.top] -= *sizes_at(&copy, i);
         for (int64_t i = first; i < end; i += LANES) {
             memory[i / LANES] = (char)verdict;
-            if (verdict) copy_strip(&a, &copy, i);
+            if (verdict) copy_strip(&a, &copy, i, verdict);
         }
         if (verdict) m->cheap = memory;
     }
@@ -149,7 +153,7 @@ void NATIVE(_store_cheap_edge)(const cheap_product *cheap, int m, const real *pr
 
 static NOINLINE void update_in_column(const cheap_product *p, range run, int64_t j) {
 #if HAS_PAIRS
-    if (p->product.down->has_pairs) {
+    if (p->product.across->cheap[j / LANES] != UNPAIRED) {
         NATIVE(_paired_run)(p, run, j);
         return;
     }

@@ -8,7 +8,7 @@
  * whose last two terms, the surplus, are summed once for each row of a message. Doing so for two columns in three keeps
  * the multiply and the add units equally busy. AVX2 cannot issue that much, so there it is two in four.
  *
- * Adding a row of A to a row of B is accurate only if they are of one size. So in a copy each row is scaled by a power
+ * Adding a row of A to a row of B is accurate only if they are of one size. So for pairs each row is scaled by a power
  * of two near its norm, and the product is scaled back. */
 #pragma once
 

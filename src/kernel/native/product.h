@@ -72,8 +72,7 @@ INLINE void add_to_strip(scalar *to, bool assign, svec sum, svec factor) {
 }
 
 /* Adds a strip's `count` packed sums to the entries of C that change. */
-INLINE void store_strip_edge(const product *p, int count, const real *sums, svec factor, int64_t i,
-                             int64_t j) {
+INLINE void store_strip_edge(const product *p, int count, const real *sums, svec factor, int64_t i, int64_t j) {
     const bool assign = p->assign, whole = is_inside(&p->edges, count, i, 1);
     const int64_t ld = p->c.ld, first = max(p->c.left - j, 0);
     scalar *to = data_at(&p->c, false, i, j + first);
@@ -83,7 +82,8 @@ INLINE void store_strip_edge(const product *p, int count, const real *sums, svec
         if (whole)
             add_to_strip(to, assign, sum, factor);
         else
-            pairs_store_range(to, low, high, add_to_pairs(assign ? svec_zero() : pairs_load_range(to, low, high), sum, factor));
+            pairs_store_range(to, low, high,
+                              add_to_pairs(assign ? svec_zero() : pairs_load_range(to, low, high), sum, factor));
     }
 }
 

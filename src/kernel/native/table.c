@@ -9,7 +9,7 @@ static int64_t packed_bytes(int64_t rows, int64_t cols) {
 static message rows_of(const message *m, range rows) {
     const padded whole = pad_message(m);
     const int64_t top = (whole.top + rows.first) & -LANES;
-    return (message){packed_at(&whole, top, whole.left), length_of(rows), m->cols, m->shape, top, NULL, false};
+    return (message){packed_at(&whole, top, whole.left), length_of(rows), m->cols, m->shape, top, NULL};
 }
 
 const kernels NATIVE() = {

@@ -18,8 +18,7 @@ static NOINLINE void store_edge(const product *p, int m, const real *sums, int64
 INLINE void store_block(int m, block sum, scalar *to, int64_t ld, svec sign, bool assign) {
     UNROLLED_FOR (int q = 0; q < COLS; q++, to += ld) {
         to = opaque(to);
-        UNROLLED_FOR (int s = 0; s < m; s++)
-            add_to_strip(to + s * LANES, assign, sum[s][q], sign);
+        UNROLLED_FOR (int s = 0; s < m; s++) add_to_strip(to + s * LANES, assign, sum[s][q], sign);
     }
 }
 
@@ -77,7 +76,8 @@ INLINE void update_column(const product *p, bool is_shared, range rows, int64_t 
     while (rows.first < rows.end) {
         const range run = is_shared ? next_run(p, j, rows, false) : rows;
         for (int64_t i = run.first; i < run.end;) {
-            if (is_plain && is_inside(&p->edges, COLS, i, STRIPS) && (i = update_inside(p, i, run.end, j)) == run.end) break;
+            if (is_plain && is_inside(&p->edges, COLS, i, STRIPS) && (i = update_inside(p, i, run.end, j)) == run.end)
+                break;
             const int m = next_strips((run.end - i) / LANES);
             update_strips(m, p, i, j);
             i += m * LANES;
