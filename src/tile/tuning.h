@@ -181,7 +181,8 @@ INLINE bool are_vectors_faster(const kernels *set, int64_t n, int64_t columns, b
     const int64_t lanes = set->strip, filled = (columns + lanes - 1) & -lanes;
     const int64_t scalars = min(n, 12) / (solves ? 1 : 2) + (contiguous ? 0 : 4);
     const int64_t vectors = columns * (n * PARTS + scalars * lanes);
-    const int64_t bundle = filled * (n * (IS_COMPLEX ? 42 : 17) / 16 + 16) + (filled > columns ? 20 * lanes : 0);
+    const int64_t bundle =
+        filled * (n * (IS_COMPLEX ? 34 : 15) / 16 + 16) + (filled > columns ? (solves ? 26 : 40) * lanes : 0);
     return (vectors - bundle) * n * PARTS <= 200 * lanes;
 }
 
@@ -191,7 +192,7 @@ INLINE sweep_method sweep_method_for(const call *c, const kernels *set, const st
     if (l->kind != DENSE && l->kind != RFP) return IN_CHUNKS;
     const int64_t few = n <= 32 ? max(6 * set->strip, set->few_vectors) : set->few_vectors;
     if (columns > (n <= 8 && set->trsm_bundle ? set->max_tile : few)) return IN_CHUNKS;
-    const bool is_one_tile = n <= ONE_RUN && !l->joint && (!c->options->tile || c->options->tile >= n);
+    const bool is_one_tile = n <= ONE_RUN * 3 / 4 && !l->joint && (!c->options->tile || c->options->tile >= n);
     if (!set->trsm_bundle || !is_one_tile || are_vectors_faster(set, n, columns, solves, contiguous)) return AS_VECTORS;
     return columns <= few ? AS_A_BUNDLE : IN_CHUNKS;
 }

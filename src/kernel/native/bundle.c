@@ -1,10 +1,10 @@
-/* A small triangle, read once where it lies, against a bundle of vectors: one to a lane, so that each entry of the
- * matrix is a broadcast. As in vector.h, the loops follow the matrix's runs of memory. */
+/* A small triangle, read where it lies, against a bundle of vectors: one to a lane, so that each entry of the triangle
+ * is a broadcast. It is in cache, so the loops go along its rows whichever way its memory runs. */
 #include "kernel/native/native.h"
 
-/* Rows or columns of the matrix that are taken at once. Two FMA units of latency 4 need 8 sums. */
+/* Rows of the triangle that are taken at once. Two FMA units of latency 4 need 8 sums. */
 enum { MOST = 8 / PARTS > COLS ? 8 / PARTS : COLS };
-INLINE int runs_at_once(int m) { return m == 1 && REGISTERS >= 16 ? MOST : COLS; }
+INLINE int rows_at_once(int m) { return m == 1 && REGISTERS >= 16 ? MOST : COLS; }
 
 typedef struct {
     real *packed;
@@ -25,9 +25,9 @@ INLINE void store_rows(int m, int count, rows from, real *to, int64_t stride, in
         UNROLLED_FOR (int s = 0; s < m; s++) svec_store_packed(to + s * stride + q * step * SVEC_REALS, from[q][s]);
 }
 
-/* y -= a x. svec_subtract_product conjugates its second factor, which `sign` undoes if need be. */
-INLINE void subtract_multiple(int m, svec y[STRIPS], const svec x[STRIPS], const scalar *a, vec sign) {
-    const svec factor = svec_signed(svec_splat(a), sign);
+/* y -= conj(a) x */
+INLINE void subtract_multiple(int m, svec y[STRIPS], const svec x[STRIPS], const scalar *a) {
+    const svec factor = svec_splat(a);
     UNROLLED_FOR (int s = 0; s < m; s++) y[s] = svec_subtract_product(y[s], x[s], factor);
 }
 
@@ -35,30 +35,17 @@ INLINE void subtract_multiple(int m, svec y[STRIPS], const svec x[STRIPS], const
 typedef struct {
     const scalar *data;
     int64_t down, across;
-    vec sign;
 } operand;
 
 /* The `count` rows y -= those of A, times `length` rows at x. */
 INLINE void subtract_dots(int m, int count, rows y, operand a, int64_t length, const real *x, int64_t stride) {
-    const scalar *runs[MOST];
-    UNROLLED_FOR (int q = 0; q < count; q++) runs[q] = a.data + q * a.down;
+    int64_t offsets[MOST];
+    UNROLLED_FOR (int q = 0; q < count; q++) offsets[q] = q * a.down;
 #pragma GCC unroll 2
-    for (int64_t k = 0; k < length; k++, x += SVEC_REALS) {
+    for (; length > 0; length--, x += SVEC_REALS, a.data = opaque(a.data + a.across)) {
         rows given;
         load_rows(m, 1, given, x, stride, 1);
-        UNROLLED_FOR (int q = 0; q < count; q++) subtract_multiple(m, y[q], given[0], runs[q] + k, a.sign);
-    }
-}
-
-/* `length` rows at y -= `count` columns of A, times the rows x. */
-INLINE void subtract_columns(int m, int count, rows x, operand a, int64_t length, real *y, int64_t stride) {
-    const scalar *runs[MOST];
-    UNROLLED_FOR (int q = 0; q < count; q++) runs[q] = a.data + q * a.across;
-    for (int64_t i = 0; i < length; i++, y += SVEC_REALS) {
-        rows sum;
-        load_rows(m, 1, sum, y, stride, 1);
-        UNROLLED_FOR (int q = 0; q < count; q++) subtract_multiple(m, sum[0], x[q], runs[q] + i, a.sign);
-        store_rows(m, 1, sum, y, stride, 1);
+        UNROLLED_FOR (int q = 0; q < count; q++) subtract_multiple(m, y[q], given[0], a.data + offsets[q]);
     }
 }
 
@@ -68,7 +55,7 @@ INLINE void scale_rows(int m, int count, rows x, real factor) {
 }
 
 INLINE operand operand_at(const view *a, int64_t i, int64_t j) {
-    return (operand){entry(a, i, j), row_step(a), col_step(a), conjugation(!a->conjugated)};
+    return (operand){entry(a, i, j), row_step(a), col_step(a)};
 }
 
 /* Forward substitution in a block on the diagonal. Negative steps make it backward substitution. */
@@ -77,49 +64,41 @@ INLINE void substitute(int m, int count, rows x, operand t, diagonal_kind kind) 
         const scalar inverse = reciprocal(diagonal_value(kind, false, t.data));
         if (IS_COMPLEX && UNLIKELY(kind == COMPLEX_DIAGONAL)) {
             svec product[STRIPS] = {0};
-            subtract_multiple(m, product, x[j], &(scalar){-inverse}, t.sign);
+            subtract_multiple(m, product, x[j], &(scalar){-inverse});
             UNROLLED_FOR (int s = 0; s < m; s++) x[j][s] = product[s];
         } else {
             scale_rows(m, 1, x + j, real_part(inverse));
         }
         const scalar *below = t.data;
         UNROLLED_FOR (int i = 0; i < count; i++)
-            if (i > j) subtract_multiple(m, x[i], x[j], below = opaque(below + t.down), t.sign);
+            if (i > j) subtract_multiple(m, x[i], x[j], below = opaque(below + t.down));
     }
 }
 
-/* Solves for `count` rows from `first`. What lies beside their block shares its runs of memory. */
+/* Solves for `count` rows from `first`. */
 INLINE void solve_rows(int m, int count, const view *t, bool lower, diagonal_kind kind, int64_t first,
                        const bundle *x) {
     const int64_t step = lower ? 1 : -1, start = lower ? first : first + count - 1;
-    const range beside = lower == t->transposed ? (range){0, first} : (range){first + count, t->rows};
-    operand diagonal = operand_at(t, start, start);
-    diagonal.down *= step;
+    const range solved = lower ? (range){0, first} : (range){first + count, t->rows};
+    operand side = operand_at(t, start, solved.first), diagonal = operand_at(t, start, start);
+    side.down = diagonal.down *= step;
     diagonal.across *= step;
-    operand side = diagonal;
-    side.data = t->transposed ? entry(t, start, beside.first) : entry(t, beside.first, start);
     rows held;
     load_rows(m, count, held, row_at(x, start), x->stride, step);
-    if (t->transposed) subtract_dots(m, count, held, side, length_of(beside), row_at(x, beside.first), x->stride);
+    subtract_dots(m, count, held, side, length_of(solved), row_at(x, solved.first), x->stride);
     substitute(m, count, held, diagonal, kind);
     store_rows(m, count, held, row_at(x, start), x->stride, step);
-    if (!t->transposed) subtract_columns(m, count, held, side, length_of(beside), row_at(x, beside.first), x->stride);
 }
 
-/* The odd rows go where their runs are shortest. */
+/* The odd rows are the shortest. */
 INLINE void solve_all(int m, const view *given, bool lower, diagonal_kind kind, const bundle *vectors) {
-    const view t = *given;
+    const view t = *given; /* copies that the stores cannot alias */
     const bundle x = *vectors;
-    const int count = runs_at_once(m);
+    const int count = rows_at_once(m);
     const int64_t n = t.rows, odd = n % count;
-    for (int64_t done = 0; done < n;) {
-        const bool is_odd = t.transposed ? done < odd : n - done <= odd;
-        if (is_odd)
-            solve_rows(m, 1, &t, lower, kind, lower ? done : n - done - 1, &x);
-        else
-            solve_rows(m, count, &t, lower, kind, lower ? done : n - done - count, &x);
-        done += is_odd ? 1 : count;
-    }
+    for (int64_t done = 0; done < odd; done++) solve_rows(m, 1, &t, lower, kind, lower ? done : n - done - 1, &x);
+    for (int64_t done = odd; done < n; done += count)
+        solve_rows(m, count, &t, lower, kind, lower ? done : n - done - count, &x);
 }
 
 static void solve_strips(int m, const view *t, bool lower, diagonal_kind kind, const bundle *x) {
@@ -131,42 +110,30 @@ static void solve_strips(int m, const view *t, bool lower, diagonal_kind kind, c
         solve_all(1, t, lower, kind, x);
 }
 
-/* x := L x for `count` rows from `first`, of which those before are still as they came, and those after are sums. */
+/* x := L x for `count` rows from `first`. Those before are still as they came. The sums are kept negated. */
 INLINE void multiply_rows(int m, int count, const view *l, int64_t first, const bundle *x) {
-    const int64_t end = first + count;
     const operand diagonal = operand_at(l, first, first);
     rows held;
     load_rows(m, count, held, row_at(x, first), x->stride, 1);
-    scale_rows(m, count, held, -1);
-    if (!l->transposed)
-        subtract_columns(m, count, held, operand_at(l, end, first), l->rows - end, row_at(x, end), x->stride);
     UNROLLED_FOR (int i = count - 1; i >= 0; i--) {
         const scalar *row = opaque(diagonal.data + i * diagonal.down);
         scale_rows(m, 1, held + i, -real_part(row[i * diagonal.across]));
         UNROLLED_FOR (int j = 0; j < count; j++)
-            if (j < i) subtract_multiple(m, held[i], held[j], row + j * diagonal.across, diagonal.sign);
+            if (j < i) subtract_multiple(m, held[i], held[j], row + j * diagonal.across);
     }
-    if (l->transposed) {
-        scale_rows(m, count, held, -1);
-        subtract_dots(m, count, held, operand_at(l, first, 0), first, x->packed, x->stride);
-        scale_rows(m, count, held, -1);
-    }
+    subtract_dots(m, count, held, operand_at(l, first, 0), first, x->packed, x->stride);
+    UNROLLED_FOR (int q = 0; q < count; q++)
+        UNROLLED_FOR (int s = 0; s < m; s++) held[q][s] = svec_sub(svec_zero(), held[q][s]);
     store_rows(m, count, held, row_at(x, first), x->stride, 1);
 }
 
 INLINE void multiply_triangle(int m, const view *given, const bundle *vectors) {
     const view l = *given;
     const bundle x = *vectors;
-    const int count = runs_at_once(m);
-    const int64_t n = l.rows, odd = n % count;
-    for (int64_t end = n; end > 0;) {
-        const bool is_odd = l.transposed ? end <= odd : n - end < odd;
-        end -= is_odd ? 1 : count;
-        if (is_odd)
-            multiply_rows(m, 1, &l, end, &x);
-        else
-            multiply_rows(m, count, &l, end, &x);
-    }
+    const int count = rows_at_once(m);
+    int64_t end = l.rows;
+    for (; end >= count; end -= count) multiply_rows(m, count, &l, end - count, &x);
+    for (; end > 0; end--) multiply_rows(m, 1, &l, end - 1, &x);
 }
 
 static void multiply_triangle_strips(int m, const view *l, const bundle *x) {
@@ -187,21 +154,33 @@ INLINE int take_strips(bundle *rest, bundle *taken) {
     return m;
 }
 
+/* The products conjugate the triangle. Unless its view does too, the vectors are conjugated before and after. */
+INLINE void conjugate_for(const view *t, const message *z) {
+    const padded a = pad_message(z);
+    for (int64_t i = 0; IS_COMPLEX && !t->conjugated && i < a.rows; i += LANES)
+        for (real *at = packed_at(&a, i, a.left) + IM * LANES; at < packed_at(&a, i, a.cols); at += SVEC_REALS)
+            vec_store(at, vec_sub(vec_zero(), vec_load(at)));
+}
+
 INLINE bundle bundle_of(const message *z) {
     const padded a = pad_message(z);
     return (bundle){a.packed, a.stride, a.rows / LANES};
 }
 
 void NATIVE(_trsm_bundle)(const view *t, shape part, diagonal_kind diagonal, const message *z) {
+    conjugate_for(t, z);
     for (bundle x = bundle_of(z), taken; x.strips > 0;) {
         const int m = take_strips(&x, &taken);
         solve_strips(m, t, part == LOWER, diagonal, &taken);
     }
+    conjugate_for(t, z);
 }
 
 void NATIVE(_trmm_bundle)(const view *l, const message *z) {
+    conjugate_for(l, z);
     for (bundle x = bundle_of(z), taken; x.strips > 0;) {
         const int m = take_strips(&x, &taken);
         multiply_triangle_strips(m, l, &taken);
     }
+    conjugate_for(l, z);
 }
