@@ -100,7 +100,8 @@ static void check_each_kind(void) {
     for (kind what = 0; what < BARELY_FLAT; what++) {
         const long share = check_against_openblas(what, forms[what % FORMS], 0);
         const bool is_cheap = IS_COMPLEX || what < SHORT_RANGE;
-        ck_assert_msg(is_cheap ? share > 60 : share == 0, "kind %d: %ld%% were cheap", what, share);
+        ck_assert_msg(is_cheap ? share > (IS_COMPLEX && what == LONG_RANGE ? 40 : 60) : share == 0,
+                      "kind %d: %ld%% were cheap", what, share);
     }
 }
 

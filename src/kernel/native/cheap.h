@@ -96,13 +96,13 @@ INLINE void multiply_planes(bool pairs, int m, sums sum, const cheap_copy *down,
     for (; depth > 0; depth--, a += LANES, b += LANES) add_column(m, sum, a, stride, b);
 }
 
-/* The real products that make a complex one, but for the last. */
-typedef real early_planes[2][STRIPS][GROUP][LANES];
+/* An svec for each sum of a block. Until they are combined, it holds the first two of a complex one's real products. */
+typedef real block_memory[STRIPS][GROUP][SVEC_REALS];
 
-INLINE svec combine(early_planes early, sums last, int s, int q, real size) {
+INLINE svec combine(block_memory early, sums last, int s, int q, real size) {
     svec x = svec_of_real(last[s][q]);
 #if IS_COMPLEX
-    const vec first = vec_load(early[0][s][q]), second = vec_load(early[1][s][q]);
+    const vec first = vec_load(early[s][q]), second = vec_load(early[s][q] + LANES);
     x.part[IM] = vec_add(x.part[RE], vec_sub(second, first));
     x.part[RE] = vec_add(first, second);
 #endif
@@ -119,30 +119,29 @@ INLINE void update_cheaply(bool pairs, int m, const cheap_product *cheap, const 
     const int64_t ld = p->c.ld;
     scalar *to = data_at(&p->c, false, i, j);
     prefetch_runs(to, ld, GROUP, m * LANES);
-    alignas(CACHE_LINE) early_planes early;
+    alignas(CACHE_LINE) block_memory memory;
     sums sum;
 #pragma GCC unroll 1
     for (int plane = 0; plane <= 2 * IS_COMPLEX; plane++) {
         multiply_planes(pairs, m, sum, a, b, plane);
         if (plane == 2 * IS_COMPLEX) break;
         UNROLLED_FOR (int s = 0; s < m; s++)
-            UNROLLED_FOR (int q = 0; q < GROUP; q++) vec_store(early[plane][s][q], sum[s][q]);
+            UNROLLED_FOR (int q = 0; q < GROUP; q++) vec_store(memory[s][q] + plane * LANES, sum[s][q]);
     }
 
     const real *b_sizes = opaque(b->strips);
     if (UNLIKELY(j < p->c.left || !is_inside(&p->edges, GROUP, i, m) || p->assign)) {
-        alignas(CACHE_LINE) real products[STRIPS][GROUP][SVEC_REALS];
         UNROLLED_FOR (int s = 0; s < m; s++)
             UNROLLED_FOR (int q = 0; q < GROUP; q++)
-                svec_store_packed(products[s][q], combine(early, sum, s, q, b_sizes[q]));
-        NATIVE(_store_cheap_edge)(cheap, m, products[0][0], i, j);
+                svec_store_packed(memory[s][q], combine(memory, sum, s, q, b_sizes[q]));
+        NATIVE(_store_cheap_edge)(cheap, m, memory[0][0], i, j);
         return;
     }
     UNROLLED_FOR (int s = 0; s < m; s++, to += LANES) {
         const svec factor = factor_of(p, vec_load(a->strips + s * a->stride));
         scalar *at = to;
         UNROLLED_FOR (int q = 0; q < GROUP; q++, at = opaque(at + ld))
-            add_to_strip(at, false, combine(early, sum, s, q, b_sizes[q]), factor);
+            add_to_strip(at, false, combine(memory, sum, s, q, b_sizes[q]), factor);
     }
 }
 
