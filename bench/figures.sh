@@ -27,15 +27,15 @@ sets() {
     run --library "openblas=$tchol,TCHOL_KERNELS=openblas" --peer libopenblas.so.0 -t 1,2 -n 1000,2000,4000
 }
 
-fast() {
-    beside_all --library "fast=$tchol,TCHOL_MATH=fast" -t 1,2 -n 512,1000,2000,4000
-    run --library "fast=$tchol,TCHOL_MATH=fast" --peer "classic=$tchol" -p s,c,z -n 2000
-    beside_all -r pbtrf --kd 100 -n 4000 # a band
-    run --peer libopenblas.so.0 --pattern decay -n 1200,4000
+cheap() {
+    for matrix in "" --pattern=smooth --demo; do
+        run --peer "classic=$tchol,TCHOL_MATH=classic" -p d,c,z -n 256,1000,2000 ${matrix:+"$matrix"}
+    done
 }
 
 solvers() {
-    beside_all -r potrs,potri,pstrf -n 16,64,256,1000
+    for columns in 1 2 5 12; do beside_all -r potrs,correlate -k $columns -n 16,64,256,1000,2000; done
+    beside_all -r potri,pstrf -n 16,64,256,1000
     beside_all -r potrs -k n -n 16,64,256,1000
     beside_all -r mixed -t 2 -n 1000,4000
     run --library "names=$PWD/build/libtchol_lapack.so" --peer "C=$tchol" -r potrf,potrs -n 4
@@ -75,7 +75,7 @@ loops() {
     time_jobs gram
 }
 
-[ $# -gt 0 ] || set -- potrf sets fast solvers storage changes sweep loops jobs
+[ $# -gt 0 ] || set -- potrf sets cheap solvers storage changes sweep loops jobs
 for part in "$@"; do
     echo "== $part"
     if [ "$part" = jobs ]; then time_jobs; else "$part"; fi # the shell has a command of that name
