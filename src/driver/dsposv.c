@@ -146,11 +146,15 @@ typedef struct {
 } extended;
 
 /* sum - a x, for the entries of a row of A that lie `step` apart, with `sign` on their imaginary parts. */
-INLINE extended subtract_row(extended sum, const scalar *a, int64_t step, double sign, const scalar *x, int64_t count) {
+INLINE extended subtract_row(extended sum, const scalar *a, int64_t step, long double sign, const scalar *x,
+                             int64_t count) {
     for (int64_t k = 0; k < count; k++) {
-        const long double re = real_part(a[k * step]), im = sign * imaginary_part(a[k * step]);
-        sum.re -= IS_COMPLEX ? re * real_part(x[k]) - im * imaginary_part(x[k]) : re * real_part(x[k]);
-        if (IS_COMPLEX) sum.im -= re * imaginary_part(x[k]) + im * real_part(x[k]);
+        const long double re = real_part(a[k * step]);
+        sum.re -= re * real_part(x[k]);
+        if (!IS_COMPLEX) continue;
+        const long double im = sign * imaginary_part(a[k * step]);
+        sum.re += im * imaginary_part(x[k]);
+        sum.im -= re * imaginary_part(x[k]) + im * real_part(x[k]);
     }
     return sum;
 }

@@ -64,8 +64,10 @@ int64_t level_2_bytes(void) {
     static _Atomic int64_t remembered;
     int64_t bytes = remembered;
     if (bytes) return bytes;
-    bytes = ask_level_2();
-    return remembered = bytes ? max(bytes, SMALLEST_L2) : 1 << 20;
+    const int64_t told = ask_level_2();
+    bytes = told ? max(told, SMALLEST_L2) : 1 << 20;
+    remembered = bytes;
+    return bytes;
 }
 
 bool kernel_set_usable(tchol_kernels set) {
