@@ -116,7 +116,7 @@ INLINE void multiply_in_place(const sweep_plan *p, const view *l, range rows) {
 
 /* The commonest small call, which needs no plan and no memory. */
 INLINE bool are_short_vectors(call *c, const view *l, const view *b, bool solves) {
-    if (!has_contiguous_columns(b) || l->rows == 0 || !is_plainly_small(c, l->rows)) return false;
+    if (!has_contiguous_columns(b) || l->rows == 0 || b->cols == 0 || !is_plainly_small(c, l->rows)) return false;
     if (b->cols <= 3) return true;
     const kernels *set = plan_kernels(c, l->rows, l->ld);
     return b->cols <= set->few_vectors && are_vectors_faster(set, l->rows, b->cols, solves, true);

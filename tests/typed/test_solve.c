@@ -1,6 +1,8 @@
 /* potrs, posv, whiten, correlate and the mixed solver. */
 #include "matrix.h"
 
+#include <fenv.h>
+
 typedef int routine(int, char, int64_t, int64_t, const scalar *, int64_t, scalar *, int64_t);
 
 static matrix apply(routine *r, const matrix *l, const matrix *b) {
@@ -37,6 +39,16 @@ START_TEST(small_systems) {
     for (int n = 1; n <= 6; n++)
         for (int k = 1; k <= 17; k++)
             for (int f = 0; f < FORMS; f++) check_all(forms[f], n, k, (k + f) % 2);
+}
+END_TEST
+
+START_TEST(no_columns_need_no_arithmetic) {
+    const matrix l = min_matrix(forms[0], 12, 0);
+    feclearexcept(FE_ALL_EXCEPT);
+    ck_assert_int_eq(PUBLIC(potrs)(l.layout, l.uplo, 12, 0, l.data, l.ld, NULL, 12), 0);
+    ck_assert_int_eq(PUBLIC(correlate)(l.layout, l.uplo, 12, 0, l.data, l.ld, NULL, 12), 0);
+    ck_assert_int_eq(fetestexcept(FE_DIVBYZERO | FE_INVALID), 0);
+    free(l.data);
 }
 END_TEST
 
@@ -154,6 +166,7 @@ END_TEST
 
 REGISTER {
     add_test(SUITE("solve"), small_systems, "", true);
+    add_test(SUITE("solve"), no_columns_need_no_arithmetic, "", true);
     add_test(SUITE("solve"), random_systems, "slow threads", true);
     add_test(SUITE("solve"), long_vectors_have_one_threads_bits, "slow large", true);
     add_test(SUITE("solve"), failed_solves_write_nothing, "slow", false);
