@@ -194,6 +194,7 @@ int TYPED(potrf)(call *c, const view *a) {
     return factor_tile(c, set, a, workspace_on_stack(bytes));
 }
 
+/* gather and scatter would do, but make a call at n = 4 to 8 take 20 to 40% longer. */
 INLINE void move_packed(bool outward, const view *copy, scalar *packed) {
     for (int64_t run = 0; run < copy->rows; run++) {
         const range places = run_part(copy, LOWER, run);

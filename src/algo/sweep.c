@@ -89,12 +89,8 @@ void TYPED(sweep_run)(call *c, sweep_plan *p, const char *routine, sweep_action 
     if (p->method != IN_CHUNKS) close_columns(p, out);
 }
 
-static range source_of(const sweep_plan *p, const pe_task *t) {
-    return tile_range(&p->inner, sweep_step_of(&p->pattern, t->k).source);
-}
-
 void TYPED(sweep_send)(const sweep_plan *p, const pe_task *t) {
-    const view in_k = sweep_block(p, &p->in, source_of(p, t), t);
+    const view in_k = sweep_block(p, &p->in, sweep_source(p, t), t);
     if (p->method == IN_CHUNKS) panel_pack(&p->columns, envelope_at(&p->columns, t->j, t->k), &in_k, FULL);
 }
 
@@ -114,7 +110,7 @@ void TYPED(sweep_multiply)(const sweep_plan *p, const pe_task *t, int member, co
     } else if (assigns(mode)) {
         multiply_in_place(p, t_ik, rows);
     } else {
-        const view in_k = vectors_at(&p->in, source_of(p, t)), out_i = vectors_at(&p->vectors, rows);
+        const view in_k = vectors_at(&p->in, sweep_source(p, t)), out_i = vectors_at(&p->vectors, rows);
         p->set->gemv(t_ik, part, sign_of(mode), p->kind == SWEEP_TRIANGLE, &in_k, &out_i);
     }
 }

@@ -144,9 +144,14 @@ INLINE void plan_triangular(call *c, sweep_plan *p, const storage *l, const view
     }
 }
 
+/* The rows of B that a task's step sends. */
+INLINE range sweep_source(const sweep_plan *p, const pe_task *task) {
+    return tile_range(&p->inner, sweep_step_of(&p->pattern, task->k).source);
+}
+
 /* The tile of T that a task uses. */
 INLINE view sweep_tile(const sweep_plan *p, const view *t, const pe_task *task) {
-    return tile_at(t, part_range(&p->rows, task->i), tile_range(&p->inner, sweep_step_of(&p->pattern, task->k).source));
+    return tile_at(t, part_range(&p->rows, task->i), sweep_source(p, task));
 }
 
 /* Those rows of the task's chunk, as the kernels want them. */

@@ -29,8 +29,7 @@ int TYPED(trtrs)(call *c, storage *t, bool backward, const view *b) {
     const int zero = examine_diagonal(t, &is_extreme);
     if (zero) return zero;
     const sweep_kind kind = backward ? SWEEP_BACKWARD : SWEEP_FORWARD;
-    if (is_extreme || (is_tiny_solve(c, b->rows, b->cols) && b->rows * b->cols <= 4))
-        return TYPED(unblocked_solve)(t, b, kind);
+    if (is_extreme || is_tiny_dense_solve(c, b->rows, b->cols)) return TYPED(unblocked_solve)(t, b, kind);
     return t->diagonal == REAL_DIAGONAL ? TYPED(trsm)(c, &t->matrix, b, kind) : TYPED(solve)(c, t, b, kind);
 }
 

@@ -194,8 +194,7 @@ static bool plan_whole_columns(call *c, sweep_plan *p, const storage *l, const v
     p->set = plan_native_kernels(c);
     p->method = WHOLE_COLUMNS;
     p->on_grid = false;
-    /* Threads would fight over the cache lines of a row-major B, unless a wide band keeps them from it. */
-    p->threads = is_shared || l->reach > 200
+    p->threads = is_shared || l->reach > SHARED_BAND
                      ? plan_threads(c, entries * (double)b->cols * STREAMING_COST, ceil_div(b->cols, columns_a_task(l)))
                      : 1;
     p->spare_bytes = is_shared || is_narrow(l) ? 0 : array_bytes(band_window(l->reach), sizeof(scalar));

@@ -127,6 +127,11 @@ INLINE bool is_tiny_solve(const call *c, int64_t n, int64_t columns) {
     return is_plainly_small(c, n) && columns <= 12 && n <= 4 && n * (n + 2) * columns * PARTS <= 48;
 }
 
+/* A dense triangle needs no plan for a few vectors, so they win sooner. */
+INLINE bool is_tiny_dense_solve(const call *c, int64_t n, int64_t columns) {
+    return is_tiny_solve(c, n, columns) && n * columns <= 4;
+}
+
 /* Up to this width, the triangle that a band's next columns read stays near L2, and walking along it beats tiles. */
 INLINE int64_t widest_untiled_band(const kernels *set) { return set->pbtrf_columns ? set->max_tile * 3 / 2 : 16; }
 
@@ -198,6 +203,9 @@ INLINE sweep_method sweep_method_for(const call *c, const kernels *set, const st
 }
 
 INLINE bool is_narrow(const storage *l) { return is_band(l) && l->reach <= NARROW_SOLVE; }
+
+/* Threads would fight over the cache lines of a row-major B, unless a band wider than this keeps them from it. */
+enum { SHARED_BAND = 200 };
 
 /* Up to this many columns go whole. In a narrow band, tiles are mostly zeros. */
 INLINE int64_t few_whole_columns(const kernels *set, const storage *l, bool contiguous) {
